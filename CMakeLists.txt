@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS include/bijex/base.h version_line REGEX "define BJX_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(bijex VERSION ${version} LANGUAGES C)
+
+option(BIJEX_LINEAR_ONLY "Build only the linear solvers, with libc, libm and pthreads" OFF)
+option(BIJEX_TESTS "Build the C tests, which need cmocka" OFF)
+option(BIJEX_WERROR "Treat warnings as errors" OFF)
+option(BIJEX_EMULATE_AVX512 "Run the 512-bit kernels on AVX2, for testing" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+# Fused multiply-adds would round differently from one instruction set to the next.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes
+                    -Wmissing-prototypes -Wvla $<$<BOOL:${BIJEX_WERROR}>:-Werror>)
+
+include(cmake/library.cmake)

@@ -1,0 +1,70 @@
+#include "base/workspace.h"
+
+#include <stdlib.h>
+
+/* Chunks double between these sizes: few allocations, and little unused at the end. */
+enum {
+    FIRST_CHUNK_BYTES = 1 << 15,
+    LARGEST_SHARED_CHUNK_BYTES = 1 << 22
+};
+
+struct bjx_chunk {
+    bjx_chunk *next;
+    char *start;
+    size_t bytes;
+};
+
+bjx_workspace *bjx_workspace_create(void) {
+    return calloc(1, sizeof(bjx_workspace));
+}
+
+void bjx_workspace_destroy(bjx_workspace *workspace) {
+    if (workspace)
+        bjx_workspace_clear(workspace);
+    free(workspace);
+}
+
+void bjx_workspace_clear(bjx_workspace *workspace) {
+    for (bjx_chunk *chunk = workspace->chunks, *next = NULL; chunk; chunk = next) {
+        next = chunk->next;
+        free(chunk);
+    }
+    *workspace = (bjx_workspace){0};
+}
+
+static bjx_chunk *create_chunk(size_t bytes, const bjx_chunk *previous) {
+    size_t usual = previous ? 2 * previous->bytes : FIRST_CHUNK_BYTES;
+    if (usual > LARGEST_SHARED_CHUNK_BYTES)
+        usual = LARGEST_SHARED_CHUNK_BYTES;
+    if (bytes < usual)
+        bytes = usual;
+    bjx_chunk *chunk = malloc(sizeof *chunk + BJX_ALIGNMENT + bytes);
+    if (!chunk)
+        return NULL;
+    char *payload = (char *)(chunk + 1);
+    *chunk = (bjx_chunk){.start = payload + (-(uintptr_t)payload % BJX_ALIGNMENT), .bytes = bytes};
+    return chunk;
+}
+
+void *bjx_take_from_next_chunk(bjx_workspace *workspace, size_t count, size_t size) {
+    if (size && count > PTRDIFF_MAX / 2 / size) {
+        workspace->failed = true;
+        return NULL;
+    }
+    size_t bytes = (count * size + BJX_ALIGNMENT - 1) & ~(size_t)(BJX_ALIGNMENT - 1);
+    bjx_chunk **link = workspace->top.chunk ? &workspace->top.chunk->next : &workspace->chunks;
+    bjx_chunk *chunk = *link;
+    /* A spare chunk that is too small is replaced, so that growing calls leave no litter. */
+    if (!chunk || chunk->bytes < bytes) {
+        chunk = create_chunk(bytes, workspace->top.chunk);
+        if (!chunk) {
+            workspace->failed = true;
+            return NULL;
+        }
+        chunk->next = *link ? (*link)->next : NULL;
+        free(*link);
+        *link = chunk;
+    }
+    workspace->top = (bjx_mark){chunk, chunk->start + bytes, chunk->start + chunk->bytes};
+    return chunk->start;
+}
