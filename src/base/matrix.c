@@ -28,12 +28,17 @@ static bjx_error check_sparse(const bjx_matrix *matrix, const char *name, bjx_fa
     return BJX_OK;
 }
 
+bjx_error bjx_shape_check(size_t rows, size_t cols, const char *name, bjx_fault *fault) {
+    if (rows > BJX_MAX_SIDE || cols > BJX_MAX_SIDE)
+        return bjx_invalid(fault, "%s is %zu x %zu; the limit is %d rows or columns", name, rows,
+                           cols, BJX_MAX_SIDE);
+    return BJX_OK;
+}
+
 bjx_error bjx_matrix_check(const bjx_matrix *matrix, const char *name, bjx_fault *fault) {
     if ((unsigned)matrix->dtype > BJX_UINT64)
         return bjx_invalid(fault, "%s has an unknown element type", name);
-    if (matrix->rows > BJX_MAX_SIDE || matrix->cols > BJX_MAX_SIDE)
-        return bjx_invalid(fault, "%s is %zu x %zu; the limit is %d rows or columns", name,
-                           matrix->rows, matrix->cols, BJX_MAX_SIDE);
+    BJX_TRY(bjx_shape_check(matrix->rows, matrix->cols, name, fault));
     if (matrix->offsets)
         return check_sparse(matrix, name, fault);
     if (bjx_line_stride(matrix) < bjx_line_length(matrix))

@@ -7,6 +7,9 @@
 __extension__ typedef __int128 bjx_int128;
 __extension__ typedef unsigned __int128 bjx_uint128;
 
+/* Checks against BJX_MAX_SIDE. */
+bjx_error bjx_shape_check(size_t rows, size_t cols, const char *name, bjx_fault *fault);
+
 /* Checks the shape, the types and, if sparse, the offsets and indices, but not the values.
  * `name` is what the message calls the matrix. */
 bjx_error bjx_matrix_check(const bjx_matrix *matrix, const char *name, bjx_fault *fault);

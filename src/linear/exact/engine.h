@@ -1,0 +1,172 @@
+/* The state shared by the steps that solve a large or sparse problem in doubles.
+ *
+ * Each row keeps a shortlist of its best columns, and a bound that the net cost of no other column
+ * lies below. Prices only fall, so a bound stays true, and a whole row is read again only when its
+ * bound comes to matter. A sparse row is its own shortlist, with an infinite bound. */
+#ifndef BJX_LINEAR_EXACT_ENGINE_H
+#define BJX_LINEAR_EXACT_ENGINE_H
+
+#include "base/random.h"
+#include "linear/exact/scan.h"
+#include "linear/exact/solve.h"
+
+#include <math.h>
+
+typedef struct bjx_shortlist {
+    int64_t begin; /* in list_cols and list_costs */
+    int32_t count;
+    double bound;
+} bjx_shortlist;
+
+/* One thread's memory for reading rows. */
+typedef struct bjx_scanner {
+    double *rows, *net;
+    int32_t *found;
+    bool out_of_range;
+} bjx_scanner;
+
+typedef struct bjx_search bjx_search;
+
+typedef struct bjx_engine {
+    const bjx_source *source;
+    const bjx_solver *solver;
+    const bjx_scan_kernels *kernels;
+    int32_t rows, cols;
+
+    /* The matching; the first three are the solution's. */
+    int32_t *col_of;
+    double *paid, *price;
+    int32_t *row_of;
+    uint64_t *free_cols; /* as bits */
+
+    bjx_shortlist *lists;
+    const int32_t *list_cols;
+    const double *list_costs;
+    int32_t *dense_list_cols; /* the same arrays, where they may be written */
+    double *dense_list_costs;
+
+    bjx_scanner *scanners;
+    int scanner_count;
+    bjx_search *search;
+    int32_t *queue; /* scratch, with room for every row and one more */
+    double *sample; /* scratch, with room for every column */
+
+    double tie_slack;
+    double largest_bid;
+    bjx_random random;
+    int64_t work;        /* done so far, in estimated nanoseconds; the same on every machine */
+    int64_t scan_work;   /* of reading one whole row */
+    bjx_outcome outcome; /* every step gives up once this is not BJX_SOLVED */
+} bjx_engine;
+
+/* A row's best and second-best listed net costs, and the entry of the best. */
+typedef struct bjx_choice {
+    double best, second;
+    int64_t entry;
+} bjx_choice;
+
+/* engine.c */
+bjx_outcome bjx_run_engine(const bjx_source *source, const bjx_solver *solver,
+                           bjx_solution *solution);
+
+/* shortlist.c */
+void bjx_take_shortlists(bjx_engine *engine);
+/* Lists a dense row afresh, counting net costs within `slack` of its least as tied. */
+void bjx_rescan(bjx_engine *engine, int32_t row, double slack);
+/* Lists every row whose bound is -inf, over threads. */
+void bjx_scan_unlisted(bjx_engine *engine);
+void bjx_forget_shortlists(bjx_engine *engine);
+/* Lowers every bound, for prices that have risen by at most `rise`. */
+void bjx_lower_bounds(bjx_engine *engine, double rise, double largest_price);
+
+/* prices.c */
+/* Moves a balanced problem's prices together, so that they centre on 0 and keep their digits. */
+void bjx_centre_prices(bjx_engine *engine);
+/* Starts from the columns' mean costs, if at the present prices most rows want the same few. */
+void bjx_cancel_column_bias(bjx_engine *engine);
+
+/* auction.c */
+/* Lets free rows bid with no increment, which keeps every matched row at its least net cost. */
+void bjx_bid_exactly(bjx_engine *engine, int64_t bids);
+/* Brings the prices close to optimal ones. `increment` is the first, or 0 to estimate it. */
+void bjx_run_auction(bjx_engine *engine, double increment);
+
+/* search.c */
+bjx_search *bjx_take_search(const bjx_engine *engine);
+/* Matches or skips a free row along a shortest augmenting path. */
+void bjx_augment_from(bjx_engine *engine, int32_t row);
+/* In an unbalanced problem whose rows are all settled, brings free columns back to a price of 0. */
+void bjx_rescue_stranded_columns(bjx_engine *engine);
+
+static inline bool bjx_is_running(const bjx_engine *engine) {
+    return engine->outcome == BJX_SOLVED;
+}
+
+static inline void bjx_count_work(bjx_engine *engine, int64_t work) {
+    engine->work += work;
+    if (bjx_stop_after(engine->solver->stop, work) && bjx_is_running(engine))
+        engine->outcome = BJX_HALTED;
+}
+
+static inline double bjx_skip_cost(const bjx_engine *engine, int32_t row) {
+    return engine->source->skip ? engine->source->skip[row] : INFINITY;
+}
+
+/* Of a row that is matched or skipped. */
+static inline double bjx_own_net_cost(const bjx_engine *engine, int32_t row) {
+    int32_t col = engine->col_of[row];
+    return engine->paid[row] - (col >= 0 ? engine->price[col] : 0);
+}
+
+/* Overwrites what the row and the column had. */
+static inline void bjx_pair(bjx_engine *engine, int32_t row, int32_t col, double cost) {
+    engine->col_of[row] = col;
+    engine->paid[row] = cost;
+    if (col == BJX_SKIPPED)
+        return;
+    engine->row_of[col] = row;
+    engine->free_cols[col / 64] &= ~((uint64_t)1 << (col % 64));
+}
+
+static inline void bjx_free_col(bjx_engine *engine, int32_t col) {
+    engine->row_of[col] = BJX_FREE;
+    engine->free_cols[col / 64] |= (uint64_t)1 << (col % 64);
+}
+
+static inline void bjx_unpair(bjx_engine *engine, int32_t row) {
+    if (engine->col_of[row] >= 0)
+        bjx_free_col(engine, engine->col_of[row]);
+    engine->col_of[row] = BJX_FREE;
+}
+
+static inline bjx_choice bjx_choose(const bjx_engine *engine, int32_t row) {
+    const bjx_shortlist *list = &engine->lists[row];
+    bjx_choice choice = {INFINITY, INFINITY, list->begin};
+    for (int64_t entry = list->begin; entry < list->begin + list->count; entry++) {
+        double net = engine->list_costs[entry] - engine->price[engine->list_cols[entry]];
+        /* Arithmetic, because a branch here would be mispredicted. */
+        choice.entry += (entry - choice.entry) & -(int64_t)(net < choice.best);
+        choice.second = bjx_min(choice.second, bjx_max(choice.best, net));
+        choice.best = bjx_min(choice.best, net);
+    }
+    return choice;
+}
+
+/* The entry of a free listed column whose net cost is at most `most`, or -1. */
+static inline int64_t bjx_find_free_entry(const bjx_engine *engine, int32_t row, double most) {
+    const bjx_shortlist *list = &engine->lists[row];
+    for (int64_t entry = list->begin; entry < list->begin + list->count; entry++) {
+        int32_t col = engine->list_cols[entry];
+        if ((engine->row_of[col] == BJX_FREE) &
+            (engine->list_costs[entry] - engine->price[col] <= most))
+            return entry;
+    }
+    return -1;
+}
+
+/* Estimated nanoseconds to go through a row's shortlist. */
+static inline int64_t bjx_list_work(const bjx_engine *engine, int32_t row) {
+    return 16 + engine->lists[row].count;
+}
+
+#endif

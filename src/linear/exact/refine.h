@@ -1,0 +1,20 @@
+/* Finishing in wide arithmetic what doubles cannot settle. */
+#ifndef BJX_LINEAR_EXACT_REFINE_H
+#define BJX_LINEAR_EXACT_REFINE_H
+
+#include "linear/exact/solve.h"
+
+typedef enum bjx_refine_start {
+    BJX_FROM_SOLUTION, /* it is complete, but its gap is too wide */
+    BJX_FROM_NOTHING,
+    /* From nothing, with a skip so dear that as few rows as possible take it. */
+    BJX_WITH_FEWEST_SKIPS,
+} bjx_refine_start;
+
+bjx_outcome bjx_refine(const bjx_source *source, const bjx_solver *solver, bjx_refine_start start,
+                       bjx_solution *solution);
+
+/* The widest gap that keeps the promise of accuracy for a complete solution. */
+double bjx_allowed_gap(const bjx_source *source, const bjx_solution *solution);
+
+#endif

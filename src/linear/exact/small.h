@@ -1,0 +1,18 @@
+/* The solver for problems so small that a whole row is cheaper to read than a shortlist. */
+#ifndef BJX_LINEAR_EXACT_SMALL_H
+#define BJX_LINEAR_EXACT_SMALL_H
+
+#include "linear/exact/solve.h"
+#include "simd/dispatch.h"
+
+/* The most rows or columns: a set of columns then fits two words. */
+#define BJX_SMALL_SIDE 128
+
+typedef struct bjx_small_kernels {
+    /* As bjx_solve_in_doubles, for a dense source. `costs` has room for all its rows. */
+    bjx_outcome (*solve)(const bjx_source *source, double *costs, bjx_solution *solution);
+} bjx_small_kernels;
+
+BJX_SIMD_DECLARE(bjx_small_kernels, bjx_small);
+
+#endif

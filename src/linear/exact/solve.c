@@ -1,0 +1,129 @@
+/* Solving in doubles, and deciding whether that was accurate enough. */
+#include "linear/exact/solve.h"
+
+#include "linear/exact/engine.h"
+#include "linear/exact/monge.h"
+#include "linear/exact/refine.h"
+#include "linear/exact/small.h"
+
+/* The promise is 1e-12; the rest allows for rounding in the sums that test it. */
+static const double RELATIVE_GAP = 0.9e-12;
+
+/* A chosen cost this many times another may be a stand-in, and must not excuse errors in the
+ * costs below it. Stand-ins of two sizes are enough for real use, and each costs a round. */
+static const double STAND_IN_RATIO = 0x1p40;
+enum {
+    STAND_IN_TIERS = 2
+};
+
+/* Below this size, looking for sorted structure costs more than it could save. */
+enum {
+    ROWS_FOR_SORTING = 24
+};
+
+bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *solver,
+                                 bjx_solution *solution) {
+    bjx_workspace *workspace = solver->workspace;
+    bjx_mark mark = workspace->top;
+    if (!solution->is_warm && source->rows >= ROWS_FOR_SORTING && bjx_is_balanced(source) &&
+        source->cost_at)
+        bjx_guess_sorted_pairing(source, workspace, solution);
+    bjx_outcome outcome = BJX_NO_MEMORY;
+    if (source->offsets || source->rows > BJX_SMALL_SIDE || source->cols > P(23, BJX_SMALL_SIDE)) {
+        outcome = bjx_run_engine(source, solver, solution);
+    } else {
+        double *costs = BJX_TAKE(workspace, source->rows * bjx_row_pitch(source), double);
+        if (!workspace->failed)
+            outcome = BJX_SIMD_SELECT(bjx_small)->solve(source, costs, solution);
+    }
+    bjx_rewind(workspace, mark);
+    return outcome;
+}
+
+/* Of the chosen costs whose magnitudes are nonzero and below `ceiling`. */
+typedef struct magnitudes {
+    double scaled_sum, least, greatest;
+} magnitudes;
+
+static magnitudes chosen_magnitudes(const bjx_source *source, const bjx_solution *solution,
+                                    double ceiling) {
+    magnitudes found = {0, INFINITY, 0};
+    for (int32_t row = 0; row < source->rows; row++) {
+        double cost = fabs(solution->paid[row]);
+        cost = solution->col_of[row] >= 0 && cost < ceiling ? cost : 0;
+        found.scaled_sum += RELATIVE_GAP * cost;
+        found.least = bjx_min(cost > 0 ? cost : INFINITY, found.least);
+        found.greatest = bjx_max(cost, found.greatest);
+    }
+    return found;
+}
+
+/* Totals of integer costs differ by at least 1, unless a skip is fractional. */
+static bool has_integer_totals(const bjx_source *source) {
+    for (int32_t row = 0; source->is_integer && source->skip && row < source->rows; row++)
+        if (source->skip[row] != floor(source->skip[row]))
+            return false;
+    return source->is_integer;
+}
+
+double bjx_allowed_gap(const bjx_source *source, const bjx_solution *solution) {
+    if (has_integer_totals(source))
+        return 0.5;
+    magnitudes chosen = chosen_magnitudes(source, solution, INFINITY);
+    for (int tier = 0; tier < STAND_IN_TIERS && chosen.greatest > STAND_IN_RATIO * chosen.least;
+         tier++)
+        chosen = chosen_magnitudes(source, solution, chosen.greatest / STAND_IN_RATIO);
+    return source->is_integer ? bjx_min(chosen.scaled_sum, 0x1p-30) : chosen.scaled_sum;
+}
+
+/* Integers may have been rounded on their way in. One that is larger than every net cost and
+ * price together is too dear to matter, however it was rounded. */
+static bool may_rest_on_rounded_integers(const bjx_source *source, const bjx_solution *solution) {
+    if (!source->remainder)
+        return false;
+    double largest = 0;
+    for (int32_t row = 0; row < source->rows; row++)
+        largest = bjx_max(fabs(solution->paid[row]), largest);
+    for (int32_t col = 0; col < source->cols; col++)
+        largest = bjx_max(fabs(solution->price[col]), largest);
+    return 4 * largest >= BJX_ROUNDED_INTEGERS;
+}
+
+/* The proof that needs no arithmetic, for a total of 0 above all, where no gap is allowed. */
+static bool every_row_pays_least(const bjx_source *source, const bjx_solver *solver,
+                                 const bjx_solution *solution) {
+    double *buffer = BJX_TAKE(solver->workspace, bjx_row_pitch(source), double);
+    for (int32_t i = 0; i < source->rows && buffer; i++) {
+        bjx_row row = bjx_read_row(source, i, buffer);
+        double paid = solution->paid[i];
+        int cheaper = source->skip && source->skip[i] < paid;
+        for (int32_t k = 0; k < row.count; k++)
+            cheaper += row.costs[k] < paid;
+        if (cheaper || bjx_stop_after(solver->stop, bjx_row_work(source, row)))
+            return false;
+    }
+    return buffer != NULL;
+}
+
+static bool is_accurate(const bjx_source *source, const bjx_solver *solver,
+                        const bjx_solution *solution) {
+    return !may_rest_on_rounded_integers(source, solution) &&
+           (solution->gap == 0 || solution->gap < bjx_allowed_gap(source, solution) ||
+            every_row_pays_least(source, solver, solution));
+}
+
+bjx_outcome bjx_solve(const bjx_source *source, const bjx_solver *solver, bjx_solution *solution) {
+    bjx_outcome outcome = bjx_solve_in_doubles(source, solver, solution);
+    if (outcome == BJX_OUT_OF_RANGE)
+        return bjx_refine(source, solver, BJX_FROM_NOTHING, solution);
+    if (outcome == BJX_SOLVED && !is_accurate(source, solver, solution)) {
+        STAT(refines);
+        return bjx_refine(source, solver, BJX_FROM_SOLUTION, solution);
+    }
+    return outcome;
+}
+
+bjx_outcome bjx_solve_partially(const bjx_source *source, const bjx_solver *solver,
+                                bjx_solution *solution) {
+    return bjx_refine(source, solver, BJX_WITH_FEWEST_SKIPS, solution);
+}

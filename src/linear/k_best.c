@@ -1,0 +1,291 @@
+/* Murty's ranking. The assignments other than a ranked one fall into one part for each row: those
+ * that agree with it on the rows before, and differ at that row. A part waits in the queue under a
+ * bound from its parent's duals, and is solved, warm, only if that bound comes to the front. */
+#include "base/status.h"
+#include "linear/answer.h"
+#include "linear/call.h"
+#include "linear/exact/wide.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The relative error allowed for in a bound, a few roundings. */
+static const double BOUND_ERROR = 0x1p-49;
+
+typedef struct part part;
+struct part {
+    const part *parent;    /* NULL for the whole problem */
+    int32_t row;           /* the first that is not fixed */
+    bjx_solution *optimum; /* NULL while `key` is only a bound */
+    part *child, *sibling; /* in the queue, a pairing heap */
+    uint64_t key[];        /* the total, skips included, as a wide number */
+};
+
+typedef struct ranking {
+    bjx_call *call;
+    const bjx_source *source;
+    bjx_workspace parts; /* they outlive the scratch of each solve */
+    bjx_wide_format format;
+    part *queue;
+
+    /* The part being looked at. */
+    const part *current;
+    double *skip;
+    double *closed; /* by column: +inf if a fixed row holds it, else 0 */
+    double *buffer, *least_into_col;
+    bjx_assignment answer;
+} ranking;
+
+/* On a tie, a solved part goes first: the other need never be solved. */
+static part *meld(const ranking *r, part *a, part *b) {
+    if (!a || !b)
+        return a ? a : b;
+    int order = bjx_wide_compare(&r->format, a->key, b->key);
+    bool b_wins = order > 0 || (order == 0 && b->optimum && !a->optimum);
+    part *winner = b_wins ? b : a;
+    part *loser = b_wins ? a : b;
+    loser->sibling = winner->child;
+    winner->child = loser;
+    return winner;
+}
+
+static part *pop(ranking *r) {
+    part *top = r->queue;
+    part *pairs = NULL;
+    for (part *next = top->child; next;) {
+        part *first = next;
+        part *second = first->sibling;
+        next = second ? second->sibling : NULL;
+        part *pair = meld(r, first, second);
+        pair->sibling = pairs;
+        pairs = pair;
+    }
+    r->queue = NULL;
+    for (part *next = NULL; pairs; pairs = next) {
+        next = pairs->sibling;
+        r->queue = meld(r, r->queue, pairs);
+    }
+    top->child = NULL;
+    return top;
+}
+
+static part *take_part(ranking *r, const part *parent, int32_t row) {
+    part *taken = bjx_take(&r->parts, 1, sizeof(part) + r->format.limbs * sizeof(uint64_t));
+    if (taken)
+        *taken = (part){.parent = parent, .row = row};
+    return taken;
+}
+
+/* Only a part's first open row has exclusions: the choices of the ancestors that split there. */
+#define EACH_EXCLUDER(ancestor, of)                                                                \
+    for (const part *step = (of), *ancestor = NULL;                                                \
+         step->row == (of)->row && (ancestor = step->parent); step = ancestor)
+
+static void write_restricted_row(const void *context, int32_t i, bjx_row row, double *out) {
+    const ranking *r = context;
+    const part *current = r->current;
+    if (i < current->row) {
+        int32_t fixed = current->parent->optimum->col_of[i];
+        for (int32_t k = 0; k < row.count; k++)
+            out[k] = INFINITY;
+        if (fixed >= 0)
+            out[bjx_position_of(r->source, i, fixed)] = current->parent->optimum->paid[i];
+        return;
+    }
+    for (int32_t k = 0; k < row.count; k++)
+        out[k] = row.costs[k] + r->closed[bjx_col_at(row, k)];
+    if (i > current->row)
+        return;
+    EACH_EXCLUDER(ancestor, current) {
+        if (ancestor->optimum->col_of[i] >= 0)
+            out[bjx_position_of(r->source, i, ancestor->optimum->col_of[i])] = INFINITY;
+    }
+}
+
+static void look_at(ranking *r, const part *current) {
+    const bjx_source *source = r->source;
+    r->current = current;
+    memset(r->closed, 0, source->cols * sizeof *r->closed);
+    for (int32_t row = 0; row < source->rows; row++) {
+        int32_t fixed = row < current->row ? current->parent->optimum->col_of[row] : BJX_FREE;
+        r->skip[row] = source->skip && fixed < 0 ? source->skip[row] : INFINITY;
+        if (fixed >= 0)
+            r->closed[fixed] = INFINITY;
+    }
+    EACH_EXCLUDER(ancestor, current) {
+        if (ancestor->optimum->col_of[current->row] == BJX_SKIPPED)
+            r->skip[current->row] = INFINITY;
+    }
+}
+
+static void enqueue_solved(ranking *r, part *solved) {
+    const bjx_solution *optimum = solved->optimum;
+    bjx_wide_clear(&r->format, solved->key);
+    for (int32_t row = 0; row < r->source->rows; row++) {
+        int32_t col = optimum->col_of[row];
+        if (col >= 0)
+            bjx_wide_add_cost(&r->format, solved->key, r->source, row,
+                              bjx_position_of(r->source, row, col), optimum->paid[row]);
+        else
+            bjx_wide_add_double(&r->format, solved->key, optimum->paid[row], 0);
+    }
+    r->queue = meld(r, r->queue, solved);
+}
+
+static bjx_outcome solve_part(ranking *r, part *bounded) {
+    const bjx_source *source = r->source;
+    bjx_workspace *workspace = r->call->solver.workspace;
+    bjx_mark scratch_mark = workspace->top;
+    bjx_mark parts_mark = r->parts.top;
+    look_at(r, bounded);
+    bjx_derived_source restricted = {.base = source, .rewrite = write_restricted_row, .context = r};
+    bjx_solution *optimum = BJX_TAKE(&r->parts, 1, bjx_solution);
+    bjx_solution start = bjx_take_solution(&r->parts, source);
+    if (r->parts.failed || !bjx_derive_source(&restricted, workspace))
+        return BJX_NO_MEMORY;
+    restricted.source.skip = source->skip ? r->skip : NULL;
+
+    const bjx_solution *parent = bounded->parent->optimum;
+    memcpy(start.col_of, parent->col_of, source->rows * sizeof *start.col_of);
+    start.is_warm = true;
+    for (int32_t col = 0; col < source->cols; col++) {
+        start.price[col] = parent->price[col];
+        start.is_warm &= fabs(start.price[col]) < BJX_SAFE_RANGE;
+    }
+    bjx_outcome outcome = bjx_solve(&restricted.source, &r->call->solver, &start);
+    bjx_rewind(workspace, scratch_mark);
+    if (outcome == BJX_SOLVED) {
+        *optimum = start;
+        bounded->optimum = optimum;
+        enqueue_solved(r, bounded);
+    } else {
+        bjx_rewind(&r->parts, parts_mark);
+    }
+    return outcome == BJX_NO_MATCHING ? BJX_SOLVED : outcome;
+}
+
+/* A lower bound on cost - price - own, which is 0 if doubles overflow. */
+static double least_excess(double cost, double price, double own, double own_error) {
+    double error = BOUND_ERROR * (fabs(cost) + fabs(price)) + own_error;
+    return cost == INFINITY ? INFINITY : bjx_max(cost - price - own - error, 0);
+}
+
+/* The least that `row` must pay extra to move, given that earlier rows keep their columns. Also
+ * notes what it would pay extra to take each column. */
+static double bound_row(ranking *r, const bjx_solution *optimum, int32_t i) {
+    int32_t own_col = optimum->col_of[i];
+    double own_price = own_col >= 0 ? optimum->price[own_col] : 0;
+    double own = optimum->paid[i] - own_price;
+    double own_error = BOUND_ERROR * (fabs(optimum->paid[i]) + fabs(own_price));
+    bjx_row row = bjx_read_row(r->source, i, r->buffer);
+    if (i == r->current->row) {
+        write_restricted_row(r, i, row, r->buffer);
+        row.costs = r->buffer;
+    }
+    double least = own_col >= 0 ? least_excess(r->skip[i], 0, own, own_error) : INFINITY;
+    for (int32_t k = 0; k < row.count; k++) {
+        int32_t col = bjx_col_at(row, k);
+        double excess = least_excess(row.costs[k], optimum->price[col], own, own_error);
+        r->least_into_col[col] = bjx_min(excess, r->least_into_col[col]);
+        least = bjx_min(col == own_col ? INFINITY : excess + r->closed[col], least);
+    }
+    return least;
+}
+
+/* Goes from the last row up, so that the rows seen so far are those that may move. */
+static bjx_outcome split(ranking *r, const part *ranked) {
+    const bjx_source *source = r->source;
+    const bjx_solution *optimum = ranked->optimum;
+    look_at(r, ranked);
+    for (int32_t col = 0; col < source->cols; col++)
+        r->least_into_col[col] =
+            bjx_is_balanced(source) ? INFINITY : bjx_max(-optimum->price[col], 0);
+    for (int32_t row = 0; row < source->rows; row++)
+        if (optimum->col_of[row] >= 0)
+            r->closed[optimum->col_of[row]] = INFINITY;
+
+    for (int32_t row = source->rows - 1; row >= ranked->row; row--) {
+        int32_t col = optimum->col_of[row];
+        double refilling = col >= 0 ? r->least_into_col[col] : 0;
+        double moving = bound_row(r, optimum, row);
+        if (col >= 0)
+            r->closed[col] = 0;
+        if (bjx_stop_after(r->call->solver.stop, 2 * (int64_t)source->cols))
+            return BJX_HALTED;
+        if (moving == INFINITY || (refilling == INFINITY && bjx_is_balanced(source)))
+            continue;
+        part *child = take_part(r, ranked, row);
+        if (!child)
+            return BJX_NO_MEMORY;
+        double extra = (moving + refilling) * (1 - BOUND_ERROR) - optimum->gap;
+        bjx_wide_copy(&r->format, child->key, ranked->key);
+        if (extra > 0 && extra < ldexp(1, r->format.top + 32))
+            bjx_wide_add_double(&r->format, child->key, extra, 0);
+        r->queue = meld(r, r->queue, child);
+    }
+    return BJX_SOLVED;
+}
+
+static bjx_outcome start_ranking(ranking *r) {
+    const bjx_source *source = r->source;
+    bjx_workspace *workspace = r->call->solver.workspace;
+    bjx_outcome outcome = bjx_survey_costs(source, &r->call->solver, &r->format);
+    if (outcome != BJX_SOLVED)
+        return outcome;
+    r->skip = BJX_TAKE(workspace, source->rows, double);
+    r->closed = BJX_TAKE(workspace, source->cols, double);
+    r->buffer = BJX_TAKE(workspace, bjx_row_pitch(source), double);
+    r->least_into_col = BJX_TAKE(workspace, source->cols, double);
+    const bjx_assignment *best = r->call->result;
+    void *block = bjx_take(workspace, bjx_assignment_bytes(best->row_count, best->col_count), 1);
+    part *whole = take_part(r, NULL, 0);
+    if (workspace->failed || !whole)
+        return BJX_NO_MEMORY;
+    bjx_assignment_place(&r->answer, best->row_count, best->col_count, block);
+    whole->optimum = &r->call->solution;
+    enqueue_solved(r, whole);
+    return BJX_SOLVED;
+}
+
+static bjx_outcome rank(ranking *r, size_t k, bjx_assignment_sink sink, void *context) {
+    bjx_workspace *workspace = r->call->solver.workspace;
+    bjx_outcome outcome = start_ranking(r);
+    while (outcome == BJX_SOLVED && r->queue) {
+        part *next = pop(r);
+        if (!next->optimum) {
+            outcome = solve_part(r, next);
+            continue;
+        }
+        bjx_mark mark = workspace->top;
+        if (bjx_write_answer(r->source, next->optimum, true, workspace, &r->answer))
+            return BJX_NO_MEMORY;
+        bjx_rewind(workspace, mark);
+        r->answer.status = next->parent ? BJX_FEASIBLE : BJX_OPTIMAL;
+        if (!sink(context, &r->answer) || --k == 0)
+            break;
+        outcome = split(r, next);
+    }
+    return outcome;
+}
+
+bjx_error bjx_assign_k_best(const bjx_matrix *cost, size_t k, const bjx_assign_options *options,
+                            bjx_workspace *workspace, bjx_assignment *best,
+                            bjx_assignment_sink sink, void *context) {
+    bjx_call call;
+    bjx_error error = bjx_open_call(&call, options, workspace, NULL, best);
+    if (!error)
+        error = bjx_solve_matrix(&call, cost);
+    if (error || k == 0 || best->status != BJX_OPTIMAL)
+        return bjx_close_call(&call, error);
+    if (cost->rows == 0 || cost->cols == 0) {
+        sink(context, best);
+        return bjx_close_call(&call, BJX_OK);
+    }
+    ranking r = {.call = &call, .source = &call.source};
+    bjx_outcome outcome = rank(&r, k, sink, context);
+    bjx_workspace_clear(&r.parts);
+    if (outcome == BJX_HALTED)
+        best->status = BJX_STOPPED;
+    return bjx_close_call(&call, bjx_outcome_error(outcome, &best->fault));
+}
