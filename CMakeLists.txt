@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(bijex VERSION ${version} LANGUAGES C)
 
 option(BIJEX_LINEAR_ONLY "Build only the linear solvers, with libc, libm and pthreads" OFF)
+option(BIJEX_PYTHON "Build the Python package, which needs the headers of Python and NumPy" OFF)
 option(BIJEX_TESTS "Build the C tests, which need cmocka" OFF)
 option(BIJEX_WERROR "Treat warnings as errors" OFF)
 option(BIJEX_EMULATE_AVX512 "Run the 512-bit kernels on AVX2, for testing" OFF)
@@ -24,3 +25,7 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Ws
                     -Wmissing-prototypes -Wvla $<$<BOOL:${BIJEX_WERROR}>:-Werror>)
 
 include(cmake/library.cmake)
+
+if(BIJEX_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -1,0 +1,29 @@
+"""Finds the best one-to-one pairing.
+
+>>> import bijex
+>>> answer = bijex.assign([[4, 1, 3], [2, 0, 5], [3, 2, 2]])
+>>> answer.pairs, answer.total
+([(0, 1), (1, 0), (2, 2)], 5)
+
+bijex.scipy and bijex.lap hold replacements for those packages' solvers.
+"""
+
+from . import lap, scipy
+from ._batch import assign_batch
+from ._core import Assignment, __version__, assign, assign_k_best, assign_points, simd_name
+from ._errors import InfeasibleError
+from ._inputs import NamedMatrix
+
+__all__ = [
+    "Assignment",
+    "InfeasibleError",
+    "NamedMatrix",
+    "__version__",
+    "assign",
+    "assign_batch",
+    "assign_k_best",
+    "assign_points",
+    "lap",
+    "scipy",
+    "simd_name",
+]

@@ -1,0 +1,36 @@
+"""The parts of the result types that are easier to write in Python."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._core import Assignment
+from ._inputs import Labels
+
+# Keeps a repr to about one line.
+_MOST_PAIRS_SHOWN = 6
+
+
+def _label(indices: NDArray[np.int64], labels: Labels | None) -> list[Any]:
+    if labels is None:
+        return list(indices.tolist())
+    listed = list(labels)
+    return [listed[index] for index in indices.tolist()]
+
+
+def list_pairs(answer: Assignment, most: int | None = None) -> list[tuple[Hashable, Hashable]]:
+    rows = _label(answer.rows[:most], answer.row_names)
+    cols = _label(answer.cols[:most], answer.col_names)
+    return list(zip(rows, cols, strict=True))
+
+
+def describe_assignment(answer: Assignment) -> str:
+    pairs = [repr(pair) for pair in list_pairs(answer, _MOST_PAIRS_SHOWN)]
+    if len(answer.rows) > len(pairs):
+        pairs.append(f"... {len(answer.rows) - len(pairs)} more")
+    return (
+        f"Assignment(status={answer.status!r}, total={answer.total!r}, shape={answer.shape}, "
+        f"pairs=[{', '.join(pairs)}])"
+    )

@@ -1,0 +1,58 @@
+#include "call.h"
+
+enum {
+    /* Up to here a solve takes microseconds; winning the lock back can take milliseconds. */
+    LARGEST_SIZE_UNDER_LOCK = 64,
+    /* Past this, allocating is a negligible part of a solve, and kept memory would be missed. */
+    LARGEST_SIZE_WITH_KEPT_WORKSPACE = 4096,
+    /* The library asks every 20 ms. Skipping some spares short solves from taking the lock. */
+    QUESTIONS_PER_SIGNAL_CHECK = 2,
+};
+
+/* Guarded by the interpreter's lock. NULL while a call has it. */
+static bjx_workspace *spare_workspace;
+
+static bool handler_raised(void *context) {
+    bjx_py_call *call = context;
+    if (call->interrupted || ++call->questions % QUESTIONS_PER_SIGNAL_CHECK != 0)
+        return call->interrupted;
+    if (call->thread)
+        PyEval_RestoreThread(call->thread);
+    call->interrupted = PyErr_CheckSignals() < 0;
+    if (call->thread)
+        call->thread = PyEval_SaveThread();
+    return call->interrupted;
+}
+
+void bjx_py_call_begin(bjx_py_call *call, size_t size, bjx_control *control) {
+    *call = (bjx_py_call){0};
+    if (control) {
+        control->should_stop = handler_raised;
+        control->context = call;
+    }
+    if (size <= LARGEST_SIZE_WITH_KEPT_WORKSPACE) {
+        call->workspace = spare_workspace ? spare_workspace : bjx_workspace_create();
+        spare_workspace = NULL;
+    }
+    if (size > LARGEST_SIZE_UNDER_LOCK)
+        call->thread = PyEval_SaveThread();
+}
+
+bool bjx_py_call_end(bjx_py_call *call) {
+    if (call->thread)
+        PyEval_RestoreThread(call->thread);
+    if (spare_workspace)
+        bjx_workspace_destroy(call->workspace);
+    else
+        spare_workspace = call->workspace;
+    return !call->interrupted;
+}
+
+PyObject *bjx_py_raise(bjx_error error, const bjx_fault *fault, PyObject *names) {
+    static bjx_py_helper raise_invalid = {.module = "bijex._errors", .name = "raise_invalid"};
+    if (error == BJX_OUT_OF_MEMORY)
+        return PyErr_NoMemory();
+    /* %s replaces a character that the message's length cut in two. */
+    return bjx_py_call_helper(&raise_invalid, "(NLLO)", PyUnicode_FromFormat("%s", fault->message),
+                              (long long)fault->row, (long long)fault->col, bjx_py_or_none(names));
+}
