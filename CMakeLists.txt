@@ -29,3 +29,8 @@ include(cmake/library.cmake)
 if(BIJEX_PYTHON)
   add_subdirectory(python)
 endif()
+
+if(BIJEX_TESTS)
+  enable_testing()
+  add_subdirectory(tests/c)
+endif()

@@ -1,0 +1,22 @@
+# Each test_*.c is a cmocka program, which CTest runs once for each instruction set.
+
+find_library(cmocka_library cmocka REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support OBJECT ${support})
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test_support PUBLIC bijex_static ${cmocka_library} Threads::Threads m)
+
+file(GLOB programs CONFIGURE_DEPENDS test_*.c)
+foreach(source ${programs})
+  get_filename_component(program ${source} NAME_WE)
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE test_support)
+  foreach(simd baseline avx2 avx512)
+    add_test(NAME ${program}.${simd} COMMAND ${program})
+    set_tests_properties(${program}.${simd} PROPERTIES ENVIRONMENT BIJEX_SIMD=${simd}
+                                                       SKIP_RETURN_CODE 77 TIMEOUT 300)
+  endforeach()
+endforeach()
+
+target_link_options(test_allocation PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)

@@ -1,0 +1,104 @@
+/* Fails each allocation of a call in turn. The linker sends the library's allocations here. */
+#include "support/answer.h"
+#include "support/harness.h"
+
+#include <stdatomic.h>
+
+/* How many allocations succeed before one fails; negative when none is to. */
+static atomic_long countdown = -1;
+
+static bool should_fail(void) {
+    return atomic_fetch_sub(&countdown, 1) == 0;
+}
+
+void *real_malloc(size_t size) __asm__("__real_malloc");
+void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
+void *real_realloc(void *memory, size_t size) __asm__("__real_realloc");
+void *failing_malloc(size_t size) __asm__("__wrap_malloc");
+void *failing_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
+void *failing_realloc(void *memory, size_t size) __asm__("__wrap_realloc");
+
+void *failing_malloc(size_t size) {
+    return should_fail() ? NULL : real_malloc(size);
+}
+
+void *failing_calloc(size_t count, size_t size) {
+    return should_fail() ? NULL : real_calloc(count, size);
+}
+
+void *failing_realloc(void *memory, size_t size) {
+    return should_fail() ? NULL : real_realloc(memory, size);
+}
+
+typedef bjx_error (*solver)(const problem *p, bjx_assignment *answer);
+
+/* Each failure must be reported or overcome, and LeakSanitizer sees what it leaves behind. */
+static void fail_each_allocation(solver call, size_t most) {
+    size_t reported = 0;
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        problem p = make_problem(random_recipe(seed, most / 2, most));
+        bjx_assignment answer = make_answer(p.matrix.rows, p.matrix.cols);
+        bool has_failed = true;
+        for (long spared = 0; has_failed; spared++) {
+            countdown = spared;
+            bjx_error error = call(&p, &answer);
+            has_failed = atomic_exchange(&countdown, -1) < 0;
+            if (error == BJX_OK) {
+                check_answer(&p, &answer);
+                continue;
+            }
+            REQUIRE(&p, has_failed && error == BJX_OUT_OF_MEMORY);
+            assert_says(&answer.fault, "out of memory");
+            reported++;
+        }
+        free_answer(&answer);
+        free_problem(&p);
+    }
+    assert_true(reported > 0);
+}
+
+static bjx_error assign_and_verify(const problem *p, bjx_assignment *answer) {
+    bjx_error error = bjx_assign(&p->matrix, &p->options, NULL, answer);
+    if (error != BJX_OK)
+        return error;
+    bjx_assignment_claim claim = claim_of(answer);
+    bjx_verdict verdict;
+    error = bjx_verify_assignment(&p->matrix, &p->options, &claim, NULL, &verdict);
+    answer->fault = verdict.fault;
+    return error;
+}
+
+TEST(assign_and_verify_survive) {
+    fail_each_allocation(assign_and_verify, 300);
+}
+
+static bjx_error assign_batch(const problem *p, bjx_assignment *answer) {
+    size_t failed = 0;
+    return bjx_assign_batch(&p->matrix, 1, &p->options, answer, &failed);
+}
+
+TEST(a_batch_survives) {
+    fail_each_allocation(assign_batch, 150);
+}
+
+static bool keep_going(__attribute__((unused)) void *context,
+                       __attribute__((unused)) const bjx_assignment *answer) {
+    return true;
+}
+
+static bjx_error assign_k_best(const problem *p, bjx_assignment *answer) {
+    return bjx_assign_k_best(&p->matrix, 60, &p->options, NULL, answer, keep_going, NULL);
+}
+
+TEST(the_k_best_survive) {
+    fail_each_allocation(assign_k_best, 30);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(assign_and_verify_survive),
+        cmocka_unit_test(a_batch_survives),
+        cmocka_unit_test(the_k_best_survive),
+    };
+    return RUN_TESTS(tests);
+}
