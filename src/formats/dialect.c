@@ -1,0 +1,149 @@
+#include "formats/dialect.h"
+
+#include "base/status.h"
+
+static bool holds(bjx_span span, char wanted) {
+    return memchr(span.begin, wanted, (size_t)(span.end - span.begin)) != NULL;
+}
+
+int64_t bjx_count_cells(bjx_text line) {
+    bjx_restart_line(&line);
+    while (bjx_next_cell(&line))
+        continue;
+    return line.place.cell;
+}
+
+static bjx_kind kind_under_either_mark(bjx_span cell) {
+    bjx_kind kind = bjx_cell_value(cell, '.').kind;
+    return kind == BJX_TEXT ? bjx_cell_value(cell, ',').kind : kind;
+}
+
+/* What the cells of a line are, when it is split at some separator. */
+typedef struct census {
+    int64_t cells, numbers;
+    int64_t words, garbled; /* text that begins with a letter, and other text */
+    bool begins_with_text;
+} census;
+
+static census take_census(bjx_text line, char separator) {
+    census found = {0};
+    line.dialect.separator = separator;
+    for (bool begun = false; bjx_next_cell(&line); found.cells++) {
+        bjx_kind kind = kind_under_either_mark(line.cell);
+        if (kind == BJX_TEXT) {
+            unsigned char first = (unsigned char)*line.cell.begin;
+            bool is_word = first >= 0x80 || ((first | 0x20) >= 'a' && (first | 0x20) <= 'z');
+            *(is_word ? &found.words : &found.garbled) += 1;
+            found.begins_with_text |= !begun;
+        }
+        found.numbers += kind <= BJX_WIDE_INTEGER;
+        begun |= kind != BJX_BLANK;
+    }
+    return found;
+}
+
+static bool has_text(census found) {
+    return found.words + found.garbled > 0;
+}
+
+/* The separators rank by how seldom they mean anything else. Blanks win over a tab or comma only
+ * if they alone leave no stray text, as in "1,5 2,5". */
+static char separator_of(const bjx_text *line) {
+    for (const char *separator = ";\t,"; *separator; separator++) {
+        if (!holds(line->line, *separator))
+            continue;
+        bool blanks_fit_better =
+            has_text(take_census(*line, *separator)) && !has_text(take_census(*line, ' '));
+        if (!blanks_fit_better)
+            return *separator;
+    }
+    return ' ';
+}
+
+/* The width of the first line that has no text, or 0. */
+static int64_t width_of_numbers(bjx_text text) {
+    while (bjx_next_line(&text)) {
+        census found = take_census(text, separator_of(&text));
+        if (!has_text(found))
+            return found.cells;
+    }
+    return 0;
+}
+
+/* A row with a slip of the pen must not pass for a title, or it would vanish unnoticed. */
+static bool is_title(census found, int64_t width) {
+    return found.words > found.numbers + found.garbled ||
+           (found.begins_with_text && width > 0 && found.cells != width);
+}
+
+bjx_error bjx_skip_titles(bjx_text *text, bjx_text *heading, bjx_fault *fault) {
+    int64_t width = width_of_numbers(*text);
+    *heading = *text;
+    for (bjx_text line = *text; bjx_next_line(&line); *heading = *text = line) {
+        line.dialect.separator = separator_of(&line);
+        if (!is_title(take_census(line, line.dialect.separator), width))
+            return BJX_OK;
+    }
+    if (heading->place.line == 0)
+        return BJX_OK;
+    return bjx_invalid_text(fault, bjx_line_of(heading),
+                            "the file ends with \"%s\" and has no row of numbers",
+                            bjx_excerpt_of(heading->line).text);
+}
+
+/* The first cell that reads as one number with a decimal point and another with a comma. */
+typedef struct doubt {
+    bjx_span cell;
+    bjx_place place;
+} doubt;
+
+/* The mark of the first cell that only one mark can read, or 0. */
+static char find_decisive_mark(bjx_text text, doubt *first_doubt) {
+    while (bjx_next_line(&text)) {
+        if (!holds(text.line, '.') && !holds(text.line, ','))
+            continue;
+        while (bjx_next_cell(&text)) {
+            if (!holds(text.cell, '.') && !holds(text.cell, ','))
+                continue;
+            bool point_fits = bjx_cell_value(text.cell, '.').kind != BJX_TEXT;
+            bool comma_fits = bjx_cell_value(text.cell, ',').kind != BJX_TEXT;
+            if (point_fits != comma_fits)
+                return point_fits ? '.' : ',';
+            /* Between semicolons a comma is the usual mark; elsewhere, a point. */
+            char unusual = text.dialect.separator == ';' ? '.' : ',';
+            if (point_fits && holds(text.cell, unusual) && !first_doubt->place.line)
+                *first_doubt = (doubt){text.cell, text.place};
+        }
+    }
+    return 0;
+}
+
+static bjx_error choose_decimal(bjx_text *text, bjx_fault *fault) {
+    char separator = text->dialect.separator;
+    text->dialect.decimal = '.';
+    if (separator != ';' && !holds(text->rest, separator == ',' ? '"' : ','))
+        return BJX_OK;
+    doubt first_doubt = {0};
+    char mark = find_decisive_mark(*text, &first_doubt);
+    if (!mark && first_doubt.place.line)
+        return bjx_invalid_text(fault, first_doubt.place,
+                                "\"%s\" may have decimals or thousands; set the decimal option to "
+                                "the file's decimal mark",
+                                bjx_excerpt_of(first_doubt.cell).text);
+    if (mark == ',' || (!mark && separator == ';'))
+        text->dialect.decimal = ',';
+    return BJX_OK;
+}
+
+bjx_error bjx_choose_dialect(bjx_text *text, char decimal, bjx_fault *fault) {
+    /* A first line of one cell, such as OR-Library's size, shows no separator. */
+    bjx_text line = *text;
+    char separator = ' ';
+    for (int tries = 0; tries < 2 && bjx_next_line(&line); tries++) {
+        separator = line.dialect.separator = separator_of(&line);
+        if (bjx_count_cells(line) > 1)
+            break;
+    }
+    text->dialect = (bjx_dialect){separator, decimal};
+    return decimal ? BJX_OK : choose_decimal(text, fault);
+}

@@ -1,0 +1,145 @@
+/* Plain matrices: one line of cells per row. */
+#include "base/status.h"
+#include "formats/dialect.h"
+#include "formats/readers.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Fewer numbers than this count upwards too often by chance to be taken for labels. */
+static const size_t LEAST_LABELS = 3;
+
+typedef struct grid {
+    size_t rows, width;
+    int64_t first_line;
+    size_t *blanks;        /* in each column */
+    bjx_place first_short; /* the end of the first line that lacks its last cell */
+} grid;
+
+static bjx_error refuse_ragged(const grid *cells, bjx_place end, bjx_fault *fault) {
+    return bjx_invalid_text(fault, (bjx_place){.line = end.line},
+                            "this row has %" PRId64 " cell%s, but line %" PRId64 " has %zu",
+                            end.cell, end.cell == 1 ? "" : "s", cells->first_line, cells->width);
+}
+
+/* Separators at the end of a line are harmless: any number too many, or, if the last column turns
+ * out to be empty, one too few. */
+static bjx_error finish_row(bjx_reading *reading, grid *cells) {
+    bjx_text *text = &reading->text;
+    bool has_extra = false;
+    while (bjx_next_cell(text))
+        has_extra |= text->cell.begin != text->cell.end;
+    size_t found = (size_t)text->place.cell;
+    if (has_extra || found + 1 < cells->width)
+        return refuse_ragged(cells, text->place, reading->fault);
+    cells->rows++;
+    if (found >= cells->width)
+        return BJX_OK;
+    if (!cells->first_short.line)
+        cells->first_short = text->place;
+    cells->blanks[found]++;
+    return bjx_values_append(&reading->values, (bjx_value){.kind = BJX_BLANK}, text,
+                             reading->fault);
+}
+
+static bjx_error read_row(bjx_reading *reading, grid *cells) {
+    bjx_value value;
+    for (size_t col = 0; col < cells->width && bjx_next_value(&reading->text, &value); col++) {
+        if (value.kind == BJX_BLANK)
+            cells->blanks[col]++;
+        BJX_TRY(bjx_values_append(&reading->values, value, &reading->text, reading->fault));
+    }
+    return finish_row(reading, cells);
+}
+
+/* Columns with nothing in them are a spreadsheet's margins. */
+static bjx_error drop_empty_columns(bjx_reading *reading, grid *cells) {
+    size_t kept = 0;
+    for (size_t col = 0; col < cells->width; col++)
+        kept += cells->blanks[col] < cells->rows;
+    if (kept == cells->width)
+        return BJX_OK;
+    size_t *order = malloc((cells->rows * kept + 1) * sizeof *order);
+    if (!order)
+        return bjx_out_of_memory(reading->fault);
+    size_t count = 0;
+    for (size_t row = 0; row < cells->rows; row++)
+        for (size_t col = 0; col < cells->width; col++)
+            if (cells->blanks[col] < cells->rows)
+                order[count++] = row * cells->width + col;
+    bjx_error error = bjx_values_gather(&reading->values, order, count, reading->fault);
+    free(order);
+    cells->width = kept;
+    return error;
+}
+
+/* Whether `count` values, `step` apart, are 0, 1, 2... or 1, 2, 3... */
+static bool counts_up(const bjx_values *values, size_t first, size_t step, size_t count) {
+    bjx_matrix view = {.values = values->data, .dtype = values->dtype};
+    double start = count ? bjx_double_at(&view, first) : -1;
+    for (size_t k = 0, at = first; k < count; k++, at += step)
+        if (bjx_double_at(&view, at) != start + (double)k ||
+            (values->forbidden && values->forbidden[at]))
+            return false;
+    return start == 0 || start == 1;
+}
+
+static bool heads_a_list_of_pairs(bjx_text heading) {
+    while (bjx_next_cell(&heading))
+        continue;
+    return heading.place.cell == 3 &&
+           (bjx_span_is(heading.cell, "cost") || bjx_span_is(heading.cell, "weight") ||
+            bjx_span_is(heading.cell, "value") || bjx_span_is(heading.cell, "distance"));
+}
+
+/* What a table may have in place of costs, as pandas and spreadsheets write them, or NULL. */
+static const char *suspected_labels(const bjx_reading *reading, const grid *cells) {
+    const bjx_values *values = &reading->values;
+    size_t rows = cells->rows;
+    size_t width = cells->width;
+    if (width > 1 && rows > 1 && values->forbidden && values->forbidden[0] &&
+        counts_up(values, 1, 1, width - 1) && counts_up(values, width, width, rows - 1))
+        return "the first row and column count upwards like labels";
+    if (reading->text.dialect.separator != ' ' && width >= LEAST_LABELS && rows == width + 1 &&
+        counts_up(values, 0, 1, width))
+        return "the first row counts upwards like labels";
+    if (!reading->heading.place.line || (size_t)bjx_count_cells(reading->heading) != width)
+        return NULL;
+    if (heads_a_list_of_pairs(reading->heading))
+        return "the heading suggests a list of pairs";
+    if ((rows >= LEAST_LABELS || width == rows + 1) && counts_up(values, 0, width, rows))
+        return "the first column counts upwards like labels";
+    return NULL;
+}
+
+static bjx_error read_grid(bjx_reading *reading, grid *cells) {
+    do
+        BJX_TRY(read_row(reading, cells));
+    while (bjx_next_line(&reading->text));
+    if (cells->first_short.line && cells->blanks[cells->width - 1] < cells->rows)
+        return refuse_ragged(cells, cells->first_short, reading->fault);
+    BJX_TRY(drop_empty_columns(reading, cells));
+
+    const char *suspicion = reading->guessing ? suspected_labels(reading, cells) : NULL;
+    if (suspicion)
+        return bjx_invalid_text(reading->fault, (bjx_place){.line = cells->first_line},
+                                "%s; keep only the matrix of costs or, if this is one, set the "
+                                "format to plain",
+                                suspicion);
+    reading->file->matrix.rows = cells->rows;
+    reading->file->matrix.cols = cells->width;
+    return bjx_check_shape(cells->rows, cells->width, reading->values.count, reading->fault);
+}
+
+bjx_error bjx_read_plain(bjx_reading *reading) {
+    if (!bjx_next_line(&reading->text))
+        return BJX_OK;
+    grid cells = {.width = (size_t)bjx_count_cells(reading->text),
+                  .first_line = reading->text.place.line};
+    cells.blanks = calloc(cells.width, sizeof *cells.blanks);
+    if (!cells.blanks)
+        return bjx_out_of_memory(reading->fault);
+    bjx_error error = read_grid(reading, &cells);
+    free(cells.blanks);
+    return error;
+}
