@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(bijex VERSION ${version} LANGUAGES C)
 
 option(BIJEX_LINEAR_ONLY "Build only the linear solvers, with libc, libm and pthreads" OFF)
+option(BIJEX_COMMAND "Build the command, which needs Jansson, libcsv and zlib" ON)
 option(BIJEX_PYTHON "Build the Python package, which needs the headers of Python and NumPy" OFF)
 option(BIJEX_TESTS "Build the C tests, which need cmocka" OFF)
 option(BIJEX_WERROR "Treat warnings as errors" OFF)
@@ -25,6 +26,10 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Ws
                     -Wmissing-prototypes -Wvla $<$<BOOL:${BIJEX_WERROR}>:-Werror>)
 
 include(cmake/library.cmake)
+
+if(BIJEX_COMMAND AND NOT BIJEX_LINEAR_ONLY AND NOT SKBUILD)
+  add_subdirectory(cli)
+endif()
 
 if(BIJEX_PYTHON)
   add_subdirectory(python)

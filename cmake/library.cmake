@@ -2,7 +2,7 @@
 
 find_package(Threads REQUIRED)
 
-set(folders base simd linear formats)
+set(folders base simd linear formats plot)
 
 list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})

@@ -1,6 +1,5 @@
-/* Reading cost matrices from the bytes of a file. docs/formats.md describes the formats.
- *
- * The readers do not depend on the locale, and round decimals correctly. */
+/* Reading cost matrices from the bytes of a file, and writing costs as text. docs/formats.md
+ * describes the formats. Nothing here depends on the locale, and decimals round correctly. */
 #ifndef BIJEX_FORMATS_H
 #define BIJEX_FORMATS_H
 
@@ -63,5 +62,17 @@ BJX_API bjx_matrix bjx_matrix_file_at(const bjx_matrix_file *file, size_t index)
 /* An error if a text file has -inf and is to be minimised, or inf and is to be maximised. */
 BJX_API bjx_error bjx_check_infinities(const bjx_matrix_file *file, bool maximize,
                                        bjx_fault *fault);
+
+/* Gives the cost of a pair, or false if the pair is outside the matrix, absent or masked.
+ * `matrix` is valid. Takes time in proportion to the line if it is sparse. */
+BJX_API bool bjx_cost_at(const bjx_matrix *matrix, int64_t row, int64_t col, bjx_total *cost);
+
+typedef struct bjx_numeral {
+    char text[48];
+} bjx_numeral;
+
+/* An integer is written in full. A float gets at most `digits` significant digits, up to 17, or
+ * with 0 as many as it needs to be read back unchanged. */
+BJX_API bjx_numeral bjx_numeral_of(bjx_total number, int digits);
 
 #endif

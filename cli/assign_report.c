@@ -1,0 +1,173 @@
+#include "assign_report.h"
+
+#include "bijex/plot.h"
+#include "json.h"
+#include "process.h"
+#include "table.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MOST_LISTED = 20,  /* indices that a person takes in; JSON has them all */
+    TOTAL_DIGITS = 15, /* hides the rounding of a sum such as 0.1 + 0.2 */
+};
+
+static bjx_matrix point_of(const bjx_matrix *points, int64_t index, double *coordinates) {
+    for (size_t k = 0; k < points->cols; k++) {
+        bjx_total coordinate = {0};
+        bjx_cost_at(points, index, (int64_t)k, &coordinate);
+        coordinates[k] = coordinate.value;
+    }
+    return (bjx_matrix){.values = coordinates, .rows = 1, .cols = points->cols};
+}
+
+/* The total of a problem of one pair, so that the metrics stay in the library. */
+static bjx_total distance_of(const bjx_assign_report *report, int64_t row, int64_t col) {
+    const bjx_matrix *sets = report->problems->matrices;
+    double *coordinates = bjx_allocate(2 * sets[0].cols, sizeof *coordinates);
+    bjx_matrix x = point_of(&sets[0], row, coordinates);
+    bjx_matrix y = point_of(&sets[1], col, coordinates + x.cols);
+    int64_t pair[2];
+    bjx_assignment result = {.rows = &pair[0], .cols = &pair[1]};
+    bjx_fail_on(bjx_assign_points(&x, &y, *report->metric, NULL, NULL, &result), "the points",
+                &result.fault);
+    free(coordinates);
+    return result.total;
+}
+
+/* The cells of row, col and cost for each pair of an answer, after `label` if there is one. */
+static bjx_cell *pair_cells(const bjx_assign_report *report, size_t index, const bjx_cell *label) {
+    const bjx_assignment *answer = &report->answers[index];
+    const bjx_matrix *cost = &report->problems->matrices[report->is_batch ? index : 0];
+    bjx_cell *cells = bjx_allocate(answer->pair_count * (label ? 4 : 3), sizeof *cells);
+    bjx_cell *next = cells;
+    for (size_t k = 0; k < answer->pair_count; k++, next += 3) {
+        if (label)
+            *next++ = *label;
+        next[0].number = bjx_whole_number(answer->rows[k]);
+        next[1].number = bjx_whole_number(answer->cols[k]);
+        if (report->metric)
+            next[2].number = distance_of(report, answer->rows[k], answer->cols[k]);
+        else
+            bjx_cost_at(cost, answer->rows[k], answer->cols[k], &next[2].number);
+    }
+    return cells;
+}
+
+static void print_indices(FILE *out, const char *name, const int64_t *indices, size_t count) {
+    if (count == 0)
+        return;
+    bjx_print(out, "%s:", name);
+    for (size_t k = 0; k < count && k < MOST_LISTED; k++)
+        bjx_print(out, "%s %" PRId64, k ? "," : "", indices[k]);
+    if (count > MOST_LISTED)
+        bjx_print(out, " and %zu more", count - MOST_LISTED);
+    bjx_print(out, "\n");
+}
+
+/* This follows the pairs, so that it stays on the screen however many they are. */
+static void print_summary(FILE *out, const bjx_assignment *answer) {
+    print_indices(out, "unmatched rows", answer->unmatched_rows,
+                  answer->row_count - answer->pair_count);
+    print_indices(out, "unmatched columns", answer->unmatched_cols,
+                  answer->col_count - answer->pair_count);
+    bjx_print(out, "total %s (%s, %zu pair%s)\n", bjx_numeral_of(answer->total, TOTAL_DIGITS).text,
+              bjx_status_name(answer->status), answer->pair_count,
+              answer->pair_count == 1 ? "" : "s");
+    if (answer->status == BJX_INFEASIBLE)
+        bjx_print(out, "%s\nThis is the best of the largest partial matchings.\n",
+                  answer->fault.message);
+    if (answer->status == BJX_STOPPED)
+        bjx_print(out, "The solver was stopped; these are the pairs that it had made.\n");
+}
+
+static void print_tables(FILE *out, const void *context) {
+    static const char *const headings[] = {"row", "col", "cost"};
+    const bjx_assign_report *report = context;
+    for (size_t k = 0; k < report->count; k++) {
+        bjx_print(out, "%s", k ? "\n" : "");
+        if (report->is_batch) {
+            bjx_print_safely(out, report->problems->names[k]);
+            bjx_print(out, "\n");
+        } else if (report->is_ranking) {
+            bjx_print(out, "rank %zu\n", k + 1);
+        }
+        bjx_cell *cells = pair_cells(report, k, NULL);
+        bjx_print_table(out, &(bjx_table){headings, report->answers[k].pair_count, 3, cells});
+        free(cells);
+        print_summary(out, &report->answers[k]);
+    }
+    if (report->is_cut_short)
+        bjx_print(out, "\nThe ranking was stopped here.\n");
+}
+
+static void write_csv(FILE *out, const void *context) {
+    const bjx_assign_report *report = context;
+    const char *const headings[] = {report->is_batch ? "problem" : "rank", "row", "col", "cost"};
+    bool is_labelled = report->is_batch || report->is_ranking;
+    bjx_table table = {.headings = headings + !is_labelled, .cols = 3 + is_labelled};
+    bjx_write_csv(out, &table);
+    for (size_t k = 0; k < report->count; k++) {
+        bjx_cell label = {report->is_batch ? report->problems->names[k] : NULL,
+                          bjx_whole_number((int64_t)k + 1)};
+        bjx_cell *cells = pair_cells(report, k, is_labelled ? &label : NULL);
+        bjx_write_csv(out, &(bjx_table){NULL, report->answers[k].pair_count, table.cols, cells});
+        free(cells);
+    }
+}
+
+static void write_answer(bjx_json_object *object, const bjx_assignment *answer) {
+    size_t pairs = answer->pair_count;
+    bjx_json_text(object, "status", bjx_status_name(answer->status));
+    bjx_json_number(object, "total", answer->total);
+    bjx_json_integers(object, "rows", answer->rows, pairs);
+    bjx_json_integers(object, "cols", answer->cols, pairs);
+    bjx_json_integers(object, "unmatched_rows", answer->unmatched_rows, answer->row_count - pairs);
+    bjx_json_integers(object, "unmatched_cols", answer->unmatched_cols, answer->col_count - pairs);
+    bjx_json_reals(object, "u", answer->u, answer->row_count);
+    bjx_json_reals(object, "v", answer->v, answer->col_count);
+    if (answer->status != BJX_INFEASIBLE)
+        return;
+    bjx_json_integers(object, "competing_rows", answer->competing_rows,
+                      answer->competing_row_count);
+    bjx_json_integers(object, "competing_cols", answer->competing_cols,
+                      answer->competing_col_count);
+    bjx_json_text(object, "message", answer->fault.message);
+}
+
+static void write_json(FILE *out, const void *context) {
+    const bjx_assign_report *report = context;
+    const bjx_assign_options *options = report->options;
+    bool is_list = report->is_batch || report->is_ranking;
+    bjx_print(out, "%s", is_list ? "[" : "");
+    for (size_t k = 0; k < report->count; k++) {
+        bjx_print(out, "%s", k ? ", " : "");
+        bjx_json_object object = bjx_json_begin(out);
+        if (report->is_batch)
+            bjx_json_text(&object, "problem", report->problems->names[k]);
+        write_answer(&object, &report->answers[k]);
+        if (options->maximize)
+            bjx_json_flag(&object, "maximize", true);
+        if (options->has_cost_limit && isfinite(options->cost_limit))
+            bjx_json_number(&object, "cost_limit", (bjx_total){.value = options->cost_limit});
+        bjx_json_end(&object);
+    }
+    bjx_print(out, "%s\n", is_list ? "]" : "");
+}
+
+static void write_svg(FILE *out, const void *context) {
+    const bjx_assign_report *report = context;
+    const bjx_matrix *matrices = report->problems->matrices;
+    char *const *names = report->problems->names;
+    char *title = report->metric ? bjx_format_text("%s and %s", names[0], names[1]) : NULL;
+    char *document = bjx_need(
+        report->metric ? bjx_plot_points(&matrices[0], &matrices[1], report->answers, title)
+                       : bjx_plot_assignment(&matrices[0], report->answers, names[0]));
+    (void)fputs(document, out);
+    free(document);
+    free(title);
+}
+
+const bjx_writers bjx_assign_writers = {print_tables, write_json, write_csv, write_svg};

@@ -1,0 +1,19 @@
+/* Assignments read back from the JSON or CSV that `bijex assign` writes. */
+#ifndef BJX_CLI_SAVED_H
+#define BJX_CLI_SAVED_H
+
+#include "bijex/assign.h"
+
+typedef struct bjx_saved {
+    bjx_assignment answer; /* its pairs; also its duals and shape, if `u` and `v` are set */
+    bool has_total;
+    bjx_total *costs;           /* of each pair, or NULL */
+    bjx_assign_options options; /* the objective that the file records */
+} bjx_saved;
+
+/* Reads one answer for each of `count` problems, or fails. */
+bjx_saved *bjx_read_saved(const char *path, size_t count);
+
+void bjx_free_saved(bjx_saved *saved, size_t count);
+
+#endif

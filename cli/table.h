@@ -1,0 +1,34 @@
+/* Tables, aligned for a person or as CSV for a spreadsheet. */
+#ifndef BJX_CLI_TABLE_H
+#define BJX_CLI_TABLE_H
+
+#include "bijex/formats.h"
+
+#include <stdio.h>
+
+/* Users' text if `text` is set, and otherwise a number. */
+typedef struct bjx_cell {
+    const char *text;
+    bjx_total number;
+} bjx_cell;
+
+typedef struct bjx_table {
+    const char *const *headings; /* NULL for a CSV that continues another */
+    size_t rows, cols;
+    const bjx_cell *cells; /* row by row */
+} bjx_table;
+
+static inline bjx_total bjx_whole_number(int64_t number) {
+    return (bjx_total){.value = (double)number,
+                       .is_integer = true,
+                       .high = number < 0 ? -1 : 0,
+                       .low = (uint64_t)number};
+}
+
+/* Rounds floats to the digits that a person reads. */
+void bjx_print_table(FILE *out, const bjx_table *table);
+
+/* Numbers read back unchanged, and text cannot run as a formula. */
+void bjx_write_csv(FILE *out, const bjx_table *table);
+
+#endif

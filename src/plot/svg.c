@@ -1,0 +1,103 @@
+#include "plot/svg.h"
+
+#include "formats/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Generous widths in pixels, as the viewer chooses the font. */
+static const double TITLE_CHARACTER = 11;
+static const double CAPTION_CHARACTER = 6.4;
+
+static void put(bjx_svg *svg, const char *markup) {
+    (void)fputs(markup, svg->stream);
+}
+
+/* To a tenth of a pixel, through integers, which no locale writes with a comma. */
+static void put_length(bjx_svg *svg, const char *name, double length) {
+    long tenths = lround(fmax(length, 0) * 10);
+    (void)fprintf(svg->stream, " %s=\"%ld.%ld\"", name, tenths / 10, tenths % 10);
+}
+
+static void put_escaped(bjx_svg *svg, const char *text) {
+    for (const char *end = text + strlen(text); text < end;) {
+        int length = bjx_printable_length(text, end);
+        if (length == 0)
+            put(svg, "&#xfffd;");
+        else if (*text == '<' || *text == '>' || *text == '&')
+            (void)fprintf(svg->stream, "&#%d;", *text);
+        else
+            (void)fwrite(text, 1, (size_t)length, svg->stream);
+        text += length ? length : 1;
+    }
+}
+
+static void put_element(bjx_svg *svg, const char *tag, const char *const *names,
+                        const double *lengths, const char *style, const char *ending) {
+    (void)fprintf(svg->stream, "<%s", tag);
+    for (; *names; names++, lengths++)
+        put_length(svg, *names, *lengths);
+    (void)fprintf(svg->stream, "%s%s%s", *style ? " " : "", style, ending);
+}
+
+void bjx_svg_rectangle(bjx_svg *svg, bjx_point corner, bjx_point size, const char *style) {
+    put_element(svg, "rect", (const char *[]){"x", "y", "width", "height", NULL},
+                (double[]){corner.x, corner.y, size.x, size.y}, style, "/>\n");
+}
+
+void bjx_svg_circle(bjx_svg *svg, bjx_point centre, double radius, const char *style) {
+    put_element(svg, "circle", (const char *[]){"cx", "cy", "r", NULL},
+                (double[]){centre.x, centre.y, radius}, style, "/>\n");
+}
+
+void bjx_svg_line(bjx_svg *svg, bjx_point from, bjx_point to, const char *style) {
+    put_element(svg, "line", (const char *[]){"x1", "y1", "x2", "y2", NULL},
+                (double[]){from.x, from.y, to.x, to.y}, style, "/>\n");
+}
+
+void bjx_svg_text(bjx_svg *svg, bjx_point baseline, const char *style, const char *text) {
+    put_element(svg, "text", (const char *[]){"x", "y", NULL}, (double[]){baseline.x, baseline.y},
+                style, ">");
+    put_escaped(svg, text);
+    put(svg, "</text>\n");
+}
+
+void bjx_svg_begin_group(bjx_svg *svg, const char *style) {
+    (void)fprintf(svg->stream, "<g %s>\n", style);
+}
+
+void bjx_svg_end_group(bjx_svg *svg) {
+    put(svg, "</g>\n");
+}
+
+bool bjx_svg_open(bjx_svg *svg, bjx_point corner, const char *title, const char *caption) {
+    *svg = (bjx_svg){0};
+    svg->stream = open_memstream(&svg->document, &svg->size);
+    if (!svg->stream)
+        return false;
+    double heading =
+        fmax(TITLE_CHARACTER * (double)strlen(title), CAPTION_CHARACTER * (double)strlen(caption));
+    bjx_point page = {ceil(fmax(corner.x, BJX_SVG_MARGIN + heading)) + BJX_SVG_MARGIN,
+                      ceil(corner.y) + BJX_SVG_MARGIN};
+    (void)fprintf(svg->stream,
+                  "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
+                  "viewBox=\"0 0 %.0f %.0f\" font-family=\"Helvetica, Arial, sans-serif\" "
+                  "font-size=\"12\" fill=\"#111827\">\n<title>",
+                  page.x, page.y, page.x, page.y);
+    put_escaped(svg, title);
+    put(svg, "</title>\n");
+    bjx_svg_rectangle(svg, (bjx_point){0, 0}, page, "fill=\"white\"");
+    bjx_svg_text(svg, (bjx_point){BJX_SVG_MARGIN, 34}, "font-size=\"16\" font-weight=\"bold\"",
+                 title);
+    bjx_svg_text(svg, (bjx_point){BJX_SVG_MARGIN, 54}, "fill=\"" BJX_GREY "\"", caption);
+    return true;
+}
+
+char *bjx_svg_close(bjx_svg *svg) {
+    put(svg, "</svg>\n");
+    bool failed = ferror(svg->stream);
+    if (fclose(svg->stream) == 0 && !failed)
+        return svg->document;
+    free(svg->document);
+    return NULL;
+}
