@@ -13,17 +13,22 @@ from ._batch import assign_batch
 from ._core import Assignment, __version__, assign, assign_k_best, assign_points, simd_name
 from ._errors import InfeasibleError
 from ._inputs import NamedMatrix
+from ._read import read
+from ._verify import Verdict, verify
 
 __all__ = [
     "Assignment",
     "InfeasibleError",
     "NamedMatrix",
+    "Verdict",
     "__version__",
     "assign",
     "assign_batch",
     "assign_k_best",
     "assign_points",
     "lap",
+    "read",
     "scipy",
     "simd_name",
+    "verify",
 ]

@@ -37,9 +37,13 @@ def _with_labels(
     places = [
         _list_labels(side, indices, labels)
         for side, indices, labels in sides
-        if labels is not None and len(indices) > 0
+        if labels is not None and len(indices) > 0 and not _are_positions(labels)
     ]
     return f"{message} ({'; '.join(places)})" if places else message
+
+
+def _are_positions(labels: Labels) -> bool:
+    return list(labels) == list(range(len(labels)))
 
 
 def _list_labels(side: str, indices: Sequence[int], labels: Labels) -> str:

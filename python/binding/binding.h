@@ -27,6 +27,8 @@
 extern PyMethodDef bjx_py_assign_functions[];
 extern PyMethodDef bjx_py_batch_functions[];
 extern PyMethodDef bjx_py_drop_in_functions[];
+extern PyMethodDef bjx_py_read_functions[];
+extern PyMethodDef bjx_py_verify_functions[];
 
 /* A function written in Python, imported on first use and kept. */
 typedef struct bjx_py_helper {

@@ -59,8 +59,8 @@ static bool saw(const list_reader *reader, cell_kind kind) {
 static bool refuse_cell(const list_reader *reader, size_t index, const char *complaint) {
     size_t cols = reader->matrix->view.cols;
     bjx_fault fault = {.row = (int64_t)(index / cols), .col = (int64_t)(index % cols)};
-    PyOS_snprintf(fault.message, sizeof fault.message, "%s[%zu, %zu] %s", reader->name,
-                  index / cols, index % cols, complaint);
+    PyOS_snprintf(fault.message, sizeof fault.message, "in %s, row %zu, column %zu %s",
+                  reader->name, index / cols, index % cols, complaint);
     bjx_py_raise(BJX_INVALID_INPUT, &fault, reader->matrix->names);
     return false;
 }

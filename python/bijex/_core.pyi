@@ -1,0 +1,101 @@
+from collections.abc import Hashable, Sequence
+from typing import Any, Literal, Self, final, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+__version__: str
+
+@final
+class Assignment:
+    @property
+    def rows(self) -> NDArray[np.int64]: ...
+    @property
+    def cols(self) -> NDArray[np.int64]: ...
+    @property
+    def u(self) -> NDArray[np.float64]: ...
+    @property
+    def v(self) -> NDArray[np.float64]: ...
+    @property
+    def unmatched_rows(self) -> NDArray[np.int64]: ...
+    @property
+    def unmatched_cols(self) -> NDArray[np.int64]: ...
+    @property
+    def competing_rows(self) -> NDArray[np.int64]: ...
+    @property
+    def competing_cols(self) -> NDArray[np.int64]: ...
+    @property
+    def total(self) -> int | float: ...
+    @property
+    def status(self) -> Literal["optimal", "feasible", "stopped", "infeasible"]: ...
+    @property
+    def shape(self) -> tuple[int, int]: ...
+    @property
+    def pairs(self) -> list[tuple[Any, Any]]: ...
+    @property
+    def row_names(self) -> Sequence[Hashable] | None: ...
+    @property
+    def col_names(self) -> Sequence[Hashable] | None: ...
+    @classmethod
+    def _restore(cls, *state: Any) -> Self: ...
+
+def simd_name() -> Literal["avx512", "avx2", "baseline"]: ...
+def assign(
+    cost: Any,
+    *,
+    maximize: bool = False,
+    cost_limit: float | None = None,
+    method: str = "auto",
+    warm_start: Assignment | None = None,
+    time_limit: float | None = None,
+    threads: int | None = None,
+) -> Assignment: ...
+def assign_points(
+    x: Any,
+    y: Any,
+    *,
+    metric: str = "sqeuclidean",
+    maximize: bool = False,
+    cost_limit: float | None = None,
+    method: str = "auto",
+    warm_start: Assignment | None = None,
+    time_limit: float | None = None,
+    threads: int | None = None,
+) -> Assignment: ...
+def assign_k_best(
+    cost: Any,
+    k: int,
+    *,
+    maximize: bool = False,
+    cost_limit: float | None = None,
+    method: str = "auto",
+    warm_start: Assignment | None = None,
+    time_limit: float | None = None,
+    threads: int | None = None,
+) -> list[Assignment]: ...
+def assign_batch(
+    costs: tuple[Any, ...],
+    warm_starts: tuple[Assignment | None, ...] | None,
+    first_index: int,
+    **options: Any,
+) -> list[Assignment]: ...
+def read_matrix(
+    contents: NDArray[np.uint8], format: str, decimal: str | None, /
+) -> tuple[Any, ...]: ...
+def verify_assignment(
+    cost: Any, claim: tuple[Any, ...], **options: Any
+) -> tuple[bool, str, int | float, str]: ...
+def linear_sum_assignment(
+    cost_matrix: ArrayLike, maximize: bool = False
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]: ...
+@overload
+def lapjv(
+    cost: ArrayLike,
+    extend_cost: bool = False,
+    cost_limit: float = ...,
+    return_cost: Literal[True] = True,
+) -> tuple[float, NDArray[np.int32], NDArray[np.int32]]: ...
+@overload
+def lapjv(
+    cost: ArrayLike, extend_cost: bool = False, cost_limit: float = ..., return_cost: bool = ...
+) -> tuple[Any, ...]: ...

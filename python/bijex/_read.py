@@ -1,0 +1,83 @@
+"""read: a problem from any file that the command takes."""
+
+import os
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+# As in the command: a small gzip file must not be able to fill all memory.
+_MOST_UNPACKED_GIB = 8
+_CHUNK_BYTES = 1 << 20
+
+
+class _MatrixFile(NamedTuple):
+    values: NDArray[Any]
+    shape: tuple[int, ...]
+    by_columns: bool
+    forbidden: NDArray[np.bool_] | None
+    offsets: NDArray[np.int64] | None
+    indices: NDArray[np.int64] | None
+    infinity: float  # 0 unless a forbidden cell was written as one
+
+
+def read(path: str | os.PathLike[str], *, format: str = "auto", decimal: str | None = None) -> Any:
+    """Read a problem from a file, which may be compressed with gzip.
+
+    format: 'plain', 'orlib', 'orlib-sparse', 'mtx' or 'npy'; by default the contents tell.
+    decimal: '.' or ',', for a plain matrix whose contents leave that open.
+
+    Returns an array or a scipy.sparse.csr_array for assign, or a 3-D array for assign_batch.
+    Raises ValueError, with the file and the line, if the contents are not a problem.
+    """
+    try:
+        file = _MatrixFile(*_core.read_matrix(_read_bytes(path), format, decimal))
+    except ValueError as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from None
+    return _as_dense(file) if file.offsets is None else _as_sparse(file)
+
+
+def _read_bytes(path: str | os.PathLike[str]) -> NDArray[np.uint8]:
+    import gzip
+    import zlib
+
+    contents = bytearray()
+    with open(path, "rb") as file:
+        is_packed = file.peek(2).startswith(b"\x1f\x8b")
+        stream = gzip.GzipFile(fileobj=file) if is_packed else file
+        try:
+            while chunk := stream.read(_CHUNK_BYTES):
+                contents += chunk
+                if is_packed and len(contents) >> 30 >= _MOST_UNPACKED_GIB:
+                    raise ValueError(f"a gzip file may hold {_MOST_UNPACKED_GIB} GiB at most")
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise ValueError("the gzip data is damaged or cut short") from None
+    return np.frombuffer(contents, np.uint8)
+
+
+def _as_dense(file: _MatrixFile) -> NDArray[Any]:
+    values = file.values
+    if file.forbidden is not None and file.infinity:
+        # A mask would lose the infinity's sign. Objects keep that, and integers exact.
+        values = values if values.dtype.kind == "f" else values.astype(object)
+        values[file.forbidden] = file.infinity
+    elif file.forbidden is not None:
+        values = np.ma.array(values, mask=file.forbidden)
+    if not file.by_columns:
+        return values.reshape(file.shape)
+    *stack, rows, cols = file.shape
+    return values.reshape(*stack, cols, rows).swapaxes(-1, -2)
+
+
+def _as_sparse(file: _MatrixFile) -> Any:
+    from scipy.sparse import csr_array
+
+    assert file.offsets is not None
+    values, offsets = file.values, file.offsets
+    indices = np.empty(0, np.int64) if file.indices is None else file.indices
+    if file.forbidden is not None:
+        kept = np.flatnonzero(~file.forbidden)
+        values, indices, offsets = values[kept], indices[kept], np.searchsorted(kept, offsets)
+    return csr_array((values, indices, offsets), shape=file.shape)

@@ -1,0 +1,103 @@
+"""verify: checks an answer from any solver."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+
+class Verdict(NamedTuple):
+    """What verify found. It is true if the answer is accepted.
+
+    finding: 'optimal' or 'best_partial', which are accepted; or 'bad_pair', 'wrong_total',
+        'incomplete', 'suboptimal' or 'stopped'.
+    total: the sum of the pairs' costs, recomputed.
+    message: the finding in words.
+    """
+
+    accepted: bool
+    finding: str
+    total: int | float
+    message: str
+
+    def __bool__(self) -> bool:
+        return self.accepted
+
+
+class _Claim(NamedTuple):
+    rows: NDArray[np.int64]
+    cols: NDArray[np.int64]
+    total: tuple[float, bool, int, int] | None  # the fields of a bjx_total
+    u: NDArray[np.float64] | None
+    v: NDArray[np.float64] | None
+
+
+def verify(
+    problem: Any,
+    answer: Any,
+    *,
+    maximize: bool = False,
+    cost_limit: float | None = None,
+    time_limit: float | None = None,
+) -> Verdict:
+    """Check that an answer is allowed and optimal, with code that the solvers do not share.
+
+    problem, maximize, cost_limit: as given to assign.
+    answer: an Assignment; a pair (rows, cols), as SciPy returns; or a mapping with `rows` and
+        `cols`, and perhaps `total`, `u` and `v`, as the command's --json prints.
+
+    A wrong answer gives a false Verdict. Only malformed input raises ValueError.
+
+    >>> verify([[1, 2], [3, 5]], ([0, 1], [0, 1])).finding
+    'suboptimal'
+    """
+    claim = _read_claim(_fields_of(answer))
+    return Verdict(
+        *_core.verify_assignment(
+            problem, claim, maximize=maximize, cost_limit=cost_limit, time_limit=time_limit
+        )
+    )
+
+
+def _fields_of(answer: Any) -> Mapping[str, Any]:
+    if isinstance(answer, Mapping):
+        return answer
+    if isinstance(answer, tuple | list) and len(answer) == 2:
+        return {"rows": answer[0], "cols": answer[1]}
+    return {field: getattr(answer, field, None) for field in _Claim._fields}
+
+
+def _read_claim(fields: Mapping[str, Any]) -> _Claim:
+    rows, cols = _read_indices(fields, "rows"), _read_indices(fields, "cols")
+    if len(rows) != len(cols):
+        raise ValueError(f"the answer has {len(rows)} rows but {len(cols)} cols")
+    u, v = (
+        None if fields.get(side) is None else np.array(fields[side], np.float64).ravel()
+        for side in "uv"
+    )
+    return _Claim(rows, cols, _split_total(fields.get("total")), u, v)
+
+
+def _read_indices(fields: Mapping[str, Any], name: str) -> NDArray[np.int64]:
+    if fields.get(name) is None:
+        raise ValueError(f"the answer has no {name}; give an Assignment or a pair (rows, cols)")
+    indices = np.asarray(fields[name])
+    if indices.ndim != 1 or (indices.size > 0 and indices.dtype.kind not in "iu"):
+        raise ValueError(f"the answer's {name} must be a flat list of whole numbers")
+    return indices.astype(np.int64)
+
+
+def _split_total(total: Any) -> tuple[float, bool, int, int] | None:
+    if total is None:
+        return None
+    if isinstance(total, Integral) and int(total).bit_length() < 128:
+        high, low = divmod(int(total), 2**64)
+        return float(total), True, high, low
+    try:
+        return float(total), False, 0, 0
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError("the answer's total must be a number that fits a float") from None
