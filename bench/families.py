@@ -54,6 +54,13 @@ def box_overlaps(first: Array, second: Array) -> Array:
     return np.asarray(intersection / (areas - intersection))
 
 
+def detector_losses(rng: Generator, predictions: int, objects: int) -> Array:
+    """Box distance less class score, in float32."""
+    boxes = cdist(rng.random((predictions, 4)), rng.random((objects, 4)), "cityblock")
+    scores = rng.random((predictions, 20))[:, rng.integers(20, size=objects)]
+    return np.ascontiguousarray(5 * boxes - scores, dtype=np.float32)
+
+
 # Float costs
 
 
@@ -156,10 +163,7 @@ def wide(rng: Generator, n: int) -> Problem:
 @family
 def tall(rng: Generator, n: int) -> Problem:
     """Float32 losses of n predictions against n/10 objects, as in training a detector."""
-    objects = max(n // 10, 1)
-    boxes = cdist(rng.random((n, 4)), rng.random((objects, 4)), "cityblock")
-    scores = rng.random((n, 20))[:, rng.integers(20, size=objects)]
-    return Problem((5 * boxes - scores).astype(np.float32, order="C"))
+    return Problem(detector_losses(rng, n, max(n // 10, 1)))
 
 
 @family

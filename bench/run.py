@@ -1,0 +1,63 @@
+"""Times bijex beside its peers, checks the answers, and rewrites docs/performance.md.
+
+A run that is cut down by --quick, --families or --sizes only prints its tables.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+from pathlib import Path
+
+from families import FAMILIES
+from report import MissingInputError, Settings, conditions, rewrite_section
+
+HERE = Path(__file__).resolve().parent
+SUITES = sorted(path.stem for path in (HERE / "suites").glob("[a-z]*.py"))
+
+
+def parse_arguments() -> tuple[list[str], Settings]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--suites", nargs="+", choices=SUITES, help="default: all")
+    parser.add_argument(
+        "--families", nargs="+", choices=FAMILIES, metavar="NAME", help="of dense: %(choices)s"
+    )
+    parser.add_argument("--sizes", nargs="+", type=int, metavar="N", help="of dense")
+    parser.add_argument("--quick", action="store_true", help="small sizes, to try the suites out")
+    parser.add_argument("--lapx", type=Path, help="the folder that lapx was installed into")
+    parser.add_argument("--command", type=Path, help="the bijex command")
+    parser.add_argument("--docs", type=Path, help="rewrite the page in this folder, on any run")
+    options = vars(parser.parse_args())
+    is_narrowed = options["families"] or options["sizes"]
+    suites = options.pop("suites") or (["dense"] if is_narrowed else SUITES)
+    if not (options["docs"] or options["quick"] or is_narrowed):
+        options["docs"] = HERE.parent / "docs"
+    data = os.environ.get("BIJEX_DATA")
+    return suites, Settings(**options, data=Path(data) if data else None)
+
+
+def run_suite(name: str, settings: Settings) -> None:
+    suite = importlib.import_module(f"suites.{name}")
+    text = f"{suite.run(settings)}\n\n{conditions(settings, suite.PACKAGES)}"
+    print(f"\n{text}\n", flush=True)
+    if settings.docs:
+        rewrite_section(settings.docs / "performance.md", name, text)
+
+
+def main() -> int:
+    suites, settings = parse_arguments()
+    status = 0
+    for name in suites:
+        print(f"## {name}", flush=True)
+        try:
+            run_suite(name, settings)
+        except MissingInputError as reason:
+            print(f"Skipped: {reason}\n")
+        except RuntimeError as error:
+            print(f"Failed: {error}\n")
+            status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
