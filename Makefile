@@ -1,0 +1,92 @@
+# Each target installs what it lacks, builds under build/, and runs. See CONTRIBUTING.md.
+
+BUILD := build
+VENV := $(BUILD)/venv
+PYTHON := $(VENV)/bin/python
+JOBS := $(shell nproc)
+
+BUILD_PACKAGES := gcc libc6-dev cmake libcsv-dev libjansson-dev zlib1g-dev
+PYTHON_PACKAGES := python3-dev python3-venv
+TEST_PACKAGES := $(BUILD_PACKAGES) $(PYTHON_PACKAGES) ninja-build libcmocka-dev clang \
+                 libclang-rt-dev clang-format clang-tidy
+
+C_FILES := $(shell find include src cli python tests examples -name '*.[ch]')
+TEST_JOBS := lint test-release test-address test-threads test-python
+
+# The 512-bit kernels run on AVX2 where the processor lacks AVX-512.
+EMULATE := $(shell grep -qs avx512dq /proc/cpuinfo && echo OFF || echo ON)
+CTEST := ctest --output-on-failure --no-tests=error -j $(JOBS) --test-dir
+
+# $(call configure,NAME,COMPILER,OPTIONS) sets up build/NAME with the C tests.
+configure = cmake -S . -B $(BUILD)/$(1) -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=$(2) \
+            -DBIJEX_TESTS=ON -DBIJEX_WERROR=ON -DBIJEX_EMULATE_AVX512=$(EMULATE) $(3)
+comma := ,
+sanitize = -DCMAKE_BUILD_TYPE=None \
+           -DCMAKE_C_FLAGS="-O1 -g1 -fsanitize=$(1) -fno-sanitize-recover=all"
+
+.NOTPARALLEL:
+.PHONY: demo test bench format clean tools package $(TEST_JOBS)
+
+demo:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	cmake -S . -B $(BUILD) --log-level=WARNING
+	cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
+	$(BUILD)/bijex assign examples/costs.txt
+
+test: $(TEST_JOBS)
+	@echo "All tests passed."
+
+test-release: tools
+	$(call configure,release,gcc)
+	cmake --build $(BUILD)/release
+	scripts/check-libraries $(BUILD)/release
+	$(CTEST) $(BUILD)/release
+
+test-address: tools
+	$(call configure,address,clang,$(call sanitize,address$(comma)undefined))
+	cmake --build $(BUILD)/address
+	$(CTEST) $(BUILD)/address
+	BIJEX_COMMAND=$(abspath $(BUILD))/address/bijex $(PYTHON) -m pytest -q tests/cli
+
+test-threads: tools
+	$(call configure,threads,gcc,$(call sanitize,thread) -DBIJEX_LINEAR_ONLY=ON)
+	cmake --build $(BUILD)/threads
+	scripts/check-libraries $(BUILD)/threads --linear-only
+	$(CTEST) $(BUILD)/threads -R '_threads\.avx2|_threads\.baseline'
+
+test-python: tools package
+	$(PYTHON) -m pytest -q tests --ignore tests/cli
+
+lint: tools
+	clang-format --dry-run --Werror $(C_FILES)
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m mypy
+	$(PYTHON) scripts/check_includes.py
+	$(call configure,lint,clang,-DBIJEX_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(PYTHON)))
+	$(PYTHON) scripts/tidy.py $(BUILD)/lint
+
+format: tools
+	clang-format -i $(C_FILES)
+	$(PYTHON) -m ruff format
+
+# lapx installs itself under the name lap, so it gets a folder of its own.
+bench: package
+	@scripts/install-extras $(VENV) bench
+	@test -d $(BUILD)/lapx || $(PYTHON) -m pip install --no-deps --target $(BUILD)/lapx lapx
+	cmake -S . -B $(BUILD) --log-level=WARNING
+	cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OPENBLAS_NUM_THREADS=1 \
+	    $(PYTHON) bench/run.py --lapx $(BUILD)/lapx --command $(BUILD)/bijex $(ARGS)
+
+tools:
+	@scripts/install-packages $(TEST_PACKAGES)
+	@scripts/install-extras $(VENV) test lint
+
+package:
+	@scripts/install-packages $(BUILD_PACKAGES) $(PYTHON_PACKAGES)
+	@scripts/install-extras $(VENV)
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check .
+
+clean:
+	rm -rf $(BUILD)
