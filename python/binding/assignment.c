@@ -6,7 +6,6 @@
 #include <string.h>
 
 static PyTypeObject *assignment_type;
-static PyArray_Descr *index_descr, *dual_descr;
 
 typedef enum array_field {
     ROWS,
@@ -19,6 +18,8 @@ typedef enum array_field {
     COMPETING_COLS,
     ARRAY_FIELDS,
 } array_field;
+
+_Static_assert((int)ARRAY_FIELDS == BJX_PY_ASSIGNMENT_ARRAYS, "each array has a slot");
 
 /* Indices and duals are equally wide. */
 typedef struct span {
@@ -66,6 +67,7 @@ static bjx_py_assignment *allocate(size_t rows, size_t cols) {
 }
 
 PyObject *bjx_py_adopt_assignment(bjx_py_assignment *copy, PyObject *names) {
+    memset((void *)copy->arrays, 0, sizeof copy->arrays);
     copy->names = names;
     Py_XINCREF(names);
     return PyObject_Init(&copy->header, assignment_type);
@@ -101,7 +103,10 @@ bjx_py_assignment *bjx_py_copy_assignment(const bjx_assignment *answer) {
 }
 
 static void deallocate(PyObject *self) {
-    Py_XDECREF(((bjx_py_assignment *)self)->names);
+    bjx_py_assignment *result = (bjx_py_assignment *)self;
+    for (array_field field = 0; field < ARRAY_FIELDS; field++)
+        Py_XDECREF(result->arrays[field]);
+    Py_XDECREF(result->names);
     free(self);
     Py_DECREF((PyObject *)assignment_type);
 }
@@ -132,18 +137,18 @@ bool bjx_py_read_assignment(PyObject *value, const char *name, const bjx_assignm
 
 /* ---- Attributes ---- */
 
-/* A view, which keeps the object alive. That is cheaper than a copy, and makes no cycle. */
+/* A copy, made once. A view would not own its data, which SciPy's sparse indexing demands. */
 static PyObject *get_array(PyObject *self, void *closure) {
     array_field field = *(const array_field *)closure;
-    span array = get_span(answer_of(self), field);
-    PyArray_Descr *descr = field == U || field == V ? dual_descr : index_descr;
-    npy_intp length = (npy_intp)array.count;
-    Py_INCREF((PyObject *)descr);
-    PyObject *view = PyArray_NewFromDescr(&PyArray_Type, descr, 1, &length, NULL, array.data,
-                                          NPY_ARRAY_CARRAY, NULL);
-    if (view && PyArray_SetBaseObject((PyArrayObject *)view, Py_NewRef(self)) < 0)
-        Py_CLEAR(view);
-    return view;
+    PyObject **array = &((bjx_py_assignment *)self)->arrays[field];
+    if (!*array) {
+        span from = get_span(answer_of(self), field);
+        *array = bjx_py_new_vector(from.count, field == U || field == V ? NPY_FLOAT64 : NPY_INT64);
+        if (!*array)
+            return NULL;
+        memcpy(bjx_py_data(*array), from.data, from.count * sizeof(int64_t));
+    }
+    return Py_NewRef(*array);
 }
 
 PyObject *bjx_py_from_total(const bjx_total *total) {
@@ -300,8 +305,6 @@ bool bjx_py_add_assignment_type(PyObject *module) {
         .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION,
         .slots = slots,
     };
-    index_descr = PyArray_DescrFromType(NPY_INT64);
-    dual_descr = PyArray_DescrFromType(NPY_FLOAT64);
     assignment_type = (PyTypeObject *)PyType_FromSpec(&spec);
     return assignment_type && PyModule_AddType(module, assignment_type) == 0;
 }

@@ -6,9 +6,14 @@
 
 #include "bijex/assign.h"
 
+enum {
+    BJX_PY_ASSIGNMENT_ARRAYS = 8
+};
+
 typedef struct bjx_py_assignment {
     PyObject header;
-    PyObject *names; /* (of rows, of columns), or NULL */
+    PyObject *arrays[BJX_PY_ASSIGNMENT_ARRAYS]; /* NumPy's, each NULL until first asked for */
+    PyObject *names;                            /* (of rows, of columns), or NULL */
     bjx_assignment answer;
     int64_t block[];
 } bjx_py_assignment;

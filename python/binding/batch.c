@@ -55,7 +55,7 @@ static bool add_problem(batch *problems, size_t k, PyObject *cost, PyObject *war
     problems->size += bjx_py_matrix_size(matrix);
     problems->views[k] = matrix->view;
     problems->answers[k] = result->answer;
-    if (start)
+    if (start && problems->warm_starts)
         problems->warm_starts[k] = *start;
     bool added = PyList_Append(problems->results, &result->header) == 0;
     Py_DECREF(&result->header);

@@ -39,6 +39,13 @@ typedef struct bjx_py_helper {
 /* Calls `helper` with a tuple of arguments, described as for Py_BuildValue: "(Os)", say. */
 PyObject *bjx_py_call_helper(bjx_py_helper *helper, const char *format, ...);
 
+/* An uninitialised 1-D array; `type` is NumPy's number for its elements. */
+PyObject *bjx_py_new_vector(size_t count, int type);
+
+static inline void *bjx_py_data(PyObject *array) {
+    return PyArray_DATA((PyArrayObject *)array);
+}
+
 static inline PyObject *bjx_py_or_none(PyObject *object) {
     return object ? object : Py_None;
 }

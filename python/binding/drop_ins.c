@@ -34,15 +34,6 @@ static size_t shorter_side(const bjx_matrix *matrix) {
     return matrix->rows < matrix->cols ? matrix->rows : matrix->cols;
 }
 
-static PyObject *new_vector(size_t count, int type) {
-    npy_intp length = (npy_intp)count;
-    return PyArray_SimpleNew(1, &length, type);
-}
-
-static void *data_of(PyObject *array) {
-    return PyArray_DATA((PyArrayObject *)array);
-}
-
 /* Fills only `rows` and `cols`. An infeasible problem is no failure here. */
 static bool solve_pairs(const bjx_py_matrix *cost, bjx_assign_options *options,
                         bjx_assignment *answer) {
@@ -62,11 +53,11 @@ static bool solve_pairs(const bjx_py_matrix *cost, bjx_assign_options *options,
 /* ---- SciPy ---- */
 
 static PyObject *solve_as_scipy(const bjx_py_matrix *cost, bjx_assign_options *options) {
-    PyObject *rows = new_vector(shorter_side(&cost->view), NPY_INT64);
-    PyObject *cols = rows ? new_vector(shorter_side(&cost->view), NPY_INT64) : NULL;
+    PyObject *rows = bjx_py_new_vector(shorter_side(&cost->view), NPY_INT64);
+    PyObject *cols = rows ? bjx_py_new_vector(shorter_side(&cost->view), NPY_INT64) : NULL;
     PyObject *result = NULL;
     if (cols) {
-        bjx_assignment answer = {.rows = data_of(rows), .cols = data_of(cols)};
+        bjx_assignment answer = {.rows = bjx_py_data(rows), .cols = bjx_py_data(cols)};
         bool solved = solve_pairs(cost, options, &answer);
         if (solved && answer.status == BJX_INFEASIBLE)
             PyErr_Format(PyExc_ValueError, "cost matrix is infeasible: %s", answer.fault.message);
@@ -111,10 +102,10 @@ static PyObject *linear_sum_assignment(PyObject *Py_UNUSED(module), PyObject *co
 /* For each of `count` rows or columns, its partner or -1. */
 static PyObject *list_partners(size_t count, const int64_t *own, const int64_t *other,
                                size_t pair_count) {
-    PyObject *array = new_vector(count, NPY_INT32);
+    PyObject *array = bjx_py_new_vector(count, NPY_INT32);
     if (!array)
         return NULL;
-    int32_t *partners = memset(data_of(array), -1, count * sizeof(int32_t));
+    int32_t *partners = memset(bjx_py_data(array), -1, count * sizeof(int32_t));
     for (size_t k = 0; k < pair_count; k++)
         partners[own[k]] = (int32_t)other[k];
     return array;

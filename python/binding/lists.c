@@ -218,7 +218,7 @@ bool bjx_py_read_lists(PyObject *lists, const char *name, double forbidding,
     if (!matrix->values)
         return false;
     size_t count = matrix->view.rows * matrix->view.cols;
-    cell *cells = PyArray_DATA((PyArrayObject *)matrix->values);
+    cell *cells = bjx_py_data(matrix->values);
     list_reader reader = {name, forbidding, matrix, cells, (uint8_t *)(cells + count), 0};
     matrix->view.values = cells;
     if (!read_rows(&reader, lists))

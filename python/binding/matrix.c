@@ -30,7 +30,7 @@ bool bjx_py_is_numeric_array(PyObject *object) {
 /* Stores in `*owner` the object as a packed, aligned, native array, and returns its data. */
 static const void *pack(PyObject *object, int type, bool by_columns, PyObject **owner) {
     *owner = PyArray_FROM_OTF(object, type, by_columns ? NPY_ARRAY_IN_FARRAY : NPY_ARRAY_IN_ARRAY);
-    return *owner ? PyArray_DATA((PyArrayObject *)*owner) : NULL;
+    return *owner ? bjx_py_data(*owner) : NULL;
 }
 
 /* Sets the view's order and stride. False if the array has to be packed, in that order. */

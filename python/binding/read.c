@@ -46,10 +46,9 @@ static PyObject *describe(const bjx_matrix_file *file, PyObject *capsule, PyObje
     size_t count =
         offsets ? (size_t)offsets[matrix->rows] : file->count * matrix->rows * matrix->cols;
     int type = bjx_py_numpy_types[matrix->dtype];
-    npy_intp nothing = 0;
     PyObject *values =
         count > 0 ? view_or_none(matrix->values, count, type, file->in_place ? bytes : capsule)
-                  : PyArray_SimpleNew(1, &nothing, type);
+                  : bjx_py_new_vector(0, type);
     Py_ssize_t rows = (Py_ssize_t)matrix->rows, cols = (Py_ssize_t)matrix->cols;
     PyObject *shape = file->is_stack ? Py_BuildValue("nnn", (Py_ssize_t)file->count, rows, cols)
                                      : Py_BuildValue("nn", rows, cols);
@@ -66,7 +65,7 @@ static PyObject *parse(PyObject *bytes, const bjx_read_options *options) {
     if (!capsule)
         return NULL;
     bjx_matrix_file *file = PyCapsule_GetPointer(capsule, NULL);
-    const void *data = PyArray_DATA((PyArrayObject *)bytes);
+    const void *data = bjx_py_data(bytes);
     size_t size = (size_t)PyArray_DIM((PyArrayObject *)bytes, 0);
     bjx_fault fault;
     bjx_py_call call;

@@ -6,7 +6,7 @@
 #include "matrix.h"
 
 static const void *data_or_null(PyObject *array) {
-    return PyArray_Check(array) ? PyArray_DATA((PyArrayObject *)array) : NULL;
+    return PyArray_Check(array) ? bjx_py_data(array) : NULL;
 }
 
 /* Duals of another shape are no use even as hints. */
