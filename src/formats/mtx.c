@@ -11,11 +11,11 @@ typedef struct banner {
     bjx_symmetry symmetry;
 } banner;
 
-bjx_span bjx_find_mtx_banner(const bjx_text *text) {
+bjx_span bjx_find_mtx_banner(const char *start, const bjx_text *text) {
     bjx_text first = *text;
     const char *end = bjx_next_line(&first) ? first.line.begin : text->rest.end;
     const ptrdiff_t length = sizeof BANNER - 1;
-    for (const char *at = text->rest.begin; end - at >= length; at++) {
+    for (const char *at = start; end - at >= length; at++) {
         if (!bjx_span_is((bjx_span){at, at + length}, BANNER))
             continue;
         bjx_span words = {at + length, at + length};
@@ -41,16 +41,15 @@ static bjx_error read_choice(bjx_text *words, const char *const *choices, int *i
     return BJX_INVALID_INPUT;
 }
 
-static bjx_error read_banner(const bjx_text *text, banner *kind, bjx_fault *fault) {
+static bjx_error read_banner(bjx_span line, banner *kind, bjx_fault *fault) {
     static const char *const objects[] = {"matrix", NULL};
     static const char *const layouts[] = {"coordinate", "array", NULL};
     static const char *const fields[] = {"pattern",          "real", "double", "integer",
                                          "unsigned-integer", NULL};
     static const char *const symmetries[] = {"general", "symmetric", "skew-symmetric", NULL};
-    bjx_span line = bjx_find_mtx_banner(text);
     if (!line.begin)
         return bjx_invalid(fault, "the file does not begin with %%%%MatrixMarket");
-    bjx_text words = {.dialect = text->dialect, .line = line, .next = line.begin};
+    bjx_text words = {.dialect.separator = ' ', .line = line, .next = line.begin};
     int index = 0;
     BJX_TRY(read_choice(&words, objects, &index, fault));
     BJX_TRY(read_choice(&words, layouts, &index, fault));
@@ -123,11 +122,11 @@ static bjx_error read_array(bjx_reading *reading, bjx_symmetry symmetry, size_t 
     return BJX_OK;
 }
 
-bjx_error bjx_read_mtx(bjx_reading *reading) {
+bjx_error bjx_read_mtx(bjx_reading *reading, bjx_span banner_words) {
     banner kind = {0};
     size_t promised = 0;
     size_t found = 0;
-    BJX_TRY(read_banner(&reading->text, &kind, reading->fault));
+    BJX_TRY(read_banner(banner_words, &kind, reading->fault));
     BJX_TRY(read_sizes(reading, kind, &promised));
     bjx_place header = bjx_line_of(&reading->text);
     if (kind.is_real)

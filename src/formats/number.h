@@ -60,25 +60,29 @@ static inline bool bjx_is_digit(char c) {
     return (unsigned char)(c - '0') < 10;
 }
 
+/* The number that eight bytes of 0 to 9 spell, the lowest byte first. */
+static inline uint64_t bjx_join_digits(uint64_t word) {
+    word = (word * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ffU;
+    word = (word * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffffU;
+    return word * (1 + ((uint64_t)10000 << 32)) >> 32;
+}
+
 /* Appends a run of digits to `*sum`, modulo 2^64, up to eight at a time and without a branch on
  * their count, which is what a processor cannot predict. Returns the end of the run. */
 static inline const char *bjx_scan_digits(const char *at, const char *end, uint64_t *sum) {
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    static const uint32_t scales[] = {1,      10,      100,      1000,     10000,
-                                      100000, 1000000, 10000000, 100000000};
-    while (end - at >= 8) {
+    static const uint64_t scales[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
+    for (; end - at >= 8; at += 8) {
         uint64_t word = 0;
         memcpy(&word, at, 8);
         word ^= 0x3030303030303030U;
         uint64_t others = ((word + 0x7676767676767676U) | word) & 0x8080808080808080U;
-        int count = others ? __builtin_ctzll(others) / 8 : 8;
-        word = word << (32 - 4 * count) << (32 - 4 * count);
-        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ffU;
-        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffffU;
-        *sum = *sum * scales[count] + (uint32_t)(word * 10000 + (word >> 32));
-        if (others)
-            return at + count;
-        at += 8;
+        if (others) {
+            unsigned bit = (unsigned)__builtin_ctzll(others);
+            *sum = *sum * scales[bit / 8] + bjx_join_digits(word << 8 << (63 - bit));
+            return at + bit / 8;
+        }
+        *sum = *sum * 100000000 + bjx_join_digits(word);
     }
 #endif
     for (; at < end && bjx_is_digit(*at); at++)
@@ -127,6 +131,17 @@ static inline bool bjx_round_quickly(uint64_t digits, int64_t exponent, bool cut
     return true;
 }
 
+/* With few digits and decimals, both operands are exact doubles and one division rounds. */
+static inline bool bjx_divide_exactly(uint64_t digits, int64_t exponent, bool negative,
+                                      double *real) {
+    static const double scales[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    if ((uint64_t)-exponent >= sizeof scales / sizeof *scales || digits >> 53)
+        return false;
+    *real = (double)(int64_t)digits / scales[-exponent] * (1 - 2 * negative);
+    return true;
+}
+
 /* Reads the number that begins at `at`, and returns its end, or NULL if there is none. */
 __attribute__((always_inline)) static inline const char *
 bjx_scan_number(const char *at, const char *end, char mark, bjx_value *value) {
@@ -151,7 +166,8 @@ bjx_scan_number(const char *at, const char *end, char mark, bjx_value *value) {
     if (!decimal.is_real && count < BJX_SAFE_DIGITS)
         *value = (bjx_value){BJX_INTEGER, {decimal.negative ? -(int64_t)digits : (int64_t)digits}};
     else if (decimal.is_real && count <= BJX_SAFE_DIGITS &&
-             bjx_round_quickly(digits, decimal.exponent, false, decimal.negative, &value->real))
+             (bjx_divide_exactly(digits, decimal.exponent, decimal.negative, &value->real) ||
+              bjx_round_quickly(digits, decimal.exponent, false, decimal.negative, &value->real)))
         value->kind = BJX_REAL;
     else
         *value = bjx_convert_decimal(decimal);

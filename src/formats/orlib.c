@@ -99,9 +99,11 @@ bjx_error bjx_read_orlib(bjx_reading *reading) {
         return refuse_count(reading, header, n, "fewer");
     BJX_TRY(bjx_values_reserve(&reading->values, n * n, reading->fault));
     do {
-        for (bjx_value value; bjx_next_value(text, &value);) {
-            bool is_last_separator = value.kind == BJX_BLANK && !text->next;
-            if (!is_last_separator)
+        while (text->next) {
+            bjx_values_append_run(&reading->values, text, SIZE_MAX);
+            bjx_value value;
+            /* A blank that ends a line is only a last separator. */
+            if (bjx_next_value(text, &value) && (value.kind != BJX_BLANK || text->next))
                 BJX_TRY(bjx_values_append(&reading->values, value, text, reading->fault));
         }
     } while (bjx_next_line(text));

@@ -43,34 +43,58 @@ static bjx_error finish_row(bjx_reading *reading, grid *cells) {
 }
 
 static bjx_error read_row(bjx_reading *reading, grid *cells) {
-    bjx_value value;
-    for (size_t col = 0; col < cells->width && bjx_next_value(&reading->text, &value); col++) {
-        if (value.kind == BJX_BLANK)
-            cells->blanks[col]++;
-        BJX_TRY(bjx_values_append(&reading->values, value, &reading->text, reading->fault));
+    bjx_text *text = &reading->text;
+    for (size_t col = 0; col < cells->width; col++) {
+        col += bjx_values_append_run(&reading->values, text, cells->width - col);
+        bjx_value value;
+        if (col == cells->width || !bjx_next_value(text, &value))
+            break;
+        cells->blanks[col] += value.kind == BJX_BLANK;
+        BJX_TRY(bjx_values_append(&reading->values, value, text, reading->fault));
     }
     return finish_row(reading, cells);
 }
 
-/* Columns with nothing in them are a spreadsheet's margins. */
-static bjx_error drop_empty_columns(bjx_reading *reading, grid *cells) {
-    size_t kept = 0;
-    for (size_t col = 0; col < cells->width; col++)
-        kept += cells->blanks[col] < cells->rows;
-    if (kept == cells->width)
-        return BJX_OK;
-    size_t *order = malloc((cells->rows * kept + 1) * sizeof *order);
+/* The cells of the heading, if none is blank; otherwise 0. */
+static size_t count_column_names(bjx_text heading) {
+    while (bjx_next_cell(&heading))
+        if (heading.cell.begin == heading.cell.end)
+            return 0;
+    return (size_t)heading.place.cell;
+}
+
+static bjx_error keep_columns(bjx_reading *reading, grid *cells, size_t first, size_t end) {
+    size_t *order = malloc((cells->rows * (end - first) + 1) * sizeof *order);
     if (!order)
         return bjx_out_of_memory(reading->fault);
     size_t count = 0;
     for (size_t row = 0; row < cells->rows; row++)
-        for (size_t col = 0; col < cells->width; col++)
-            if (cells->blanks[col] < cells->rows)
-                order[count++] = row * cells->width + col;
+        for (size_t col = first; col < end; col++)
+            order[count++] = row * cells->width + col;
     bjx_error error = bjx_values_gather(&reading->values, order, count, reading->fault);
     free(order);
-    cells->width = kept;
+    cells->width = end - first;
     return error;
+}
+
+/* Empty columns at either side are a spreadsheet's margins, unless the heading names them. */
+static bjx_error drop_margins(bjx_reading *reading, grid *cells) {
+    if (count_column_names(reading->heading) == cells->width)
+        return BJX_OK;
+    size_t first = 0;
+    size_t end = cells->width;
+    while (first < end && cells->blanks[end - 1] == cells->rows)
+        end--;
+    while (first < end && cells->blanks[first] == cells->rows)
+        first++;
+    for (size_t col = first; col < end; col++)
+        if (cells->blanks[col] == cells->rows && reading->text.dialect.separator == '\t' &&
+            cells->rows > 1)
+            return bjx_invalid_text(reading->fault,
+                                    (bjx_place){cells->first_line, (int64_t)col + 1},
+                                    "this column is empty throughout; part cells with single tabs, "
+                                    "or write N/A in it to forbid its pairs");
+    return end - first == cells->width ? BJX_OK : keep_columns(reading, cells, first, end);
 }
 
 /* Whether `count` values, `step` apart, are 0, 1, 2... or 1, 2, 3... */
@@ -105,6 +129,8 @@ static const char *suspected_labels(const bjx_reading *reading, const grid *cell
         return "the first row counts upwards like labels";
     if (!reading->heading.place.line || (size_t)bjx_count_cells(reading->heading) != width)
         return NULL;
+    if (values->forbidden && !memchr(values->forbidden, 0, width))
+        return "this row has no numbers, and may belong to the heading";
     if (heads_a_list_of_pairs(reading->heading))
         return "the heading suggests a list of pairs";
     if ((rows >= LEAST_LABELS || width == rows + 1) && counts_up(values, 0, width, rows))
@@ -118,7 +144,7 @@ static bjx_error read_grid(bjx_reading *reading, grid *cells) {
     while (bjx_next_line(&reading->text));
     if (cells->first_short.line && cells->blanks[cells->width - 1] < cells->rows)
         return refuse_ragged(cells, cells->first_short, reading->fault);
-    BJX_TRY(drop_empty_columns(reading, cells));
+    BJX_TRY(drop_margins(reading, cells));
 
     const char *suspicion = reading->guessing ? suspected_labels(reading, cells) : NULL;
     if (suspicion)

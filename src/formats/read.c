@@ -59,12 +59,14 @@ static bjx_error check_is_text(bjx_span bytes, bjx_fault *fault) {
 static bjx_error read_text(bjx_reading *reading, char decimal) {
     bjx_text *text = &reading->text;
     bjx_format *format = &reading->file->format;
-    if (reading->guessing && bjx_find_mtx_banner(text).begin)
+    const char *start = text->rest.begin;
+    BJX_TRY(bjx_skip_titles(text, &reading->heading, reading->fault));
+    bjx_span banner = bjx_find_mtx_banner(start, text);
+    if (reading->guessing && banner.begin)
         *format = BJX_FORMAT_MTX;
     if (*format == BJX_FORMAT_MTX)
-        return bjx_read_mtx(reading);
+        return bjx_read_mtx(reading, banner);
 
-    BJX_TRY(bjx_skip_titles(text, &reading->heading, reading->fault));
     BJX_TRY(bjx_choose_dialect(text, decimal, reading->fault));
     if (reading->guessing)
         BJX_TRY(bjx_guess_layout(text, format, reading->fault));

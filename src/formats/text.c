@@ -103,8 +103,12 @@ bool bjx_next_cell(bjx_text *text) {
         return false;
     char separator = text->dialect.separator;
     bjx_span rest = {text->next, text->line.end};
-    if (separator == ' ' && (rest = trimmed(rest), rest.begin == rest.end))
+    if (separator == ' ')
+        rest = trimmed(rest);
+    if (separator == ' ' && rest.begin == rest.end) {
+        text->next = NULL;
         return false;
+    }
     const char *end = rest.begin;
     for (bool quoted = false; end < rest.end; end++) {
         quoted ^= *end == '"';
@@ -176,6 +180,17 @@ bjx_value bjx_cell_value(bjx_span cell, char decimal) {
     if (bjx_scan_number(bare, end, decimal, &value) == end)
         return value;
     return (bjx_value){.kind = kind_of_word(cell)};
+}
+
+bool bjx_next_value(bjx_text *text, bjx_value *value) {
+    if (text->next && bjx_scan_bare_cell(text, &text->next, &text->cell, value)) {
+        text->place.cell++;
+        return true;
+    }
+    if (!bjx_next_cell(text))
+        return false;
+    *value = bjx_cell_value(text->cell, text->dialect.decimal);
+    return true;
 }
 
 int bjx_printable_length(const char *at, const char *end) {

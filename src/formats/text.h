@@ -37,6 +37,9 @@ void bjx_restart_line(bjx_text *text);
 /* Moves to the next cell of the line, without reading its value. */
 bool bjx_next_cell(bjx_text *text);
 
+/* Moves to the next cell of the line, and reads it. */
+bool bjx_next_value(bjx_text *text, bjx_value *value);
+
 /* What a cell holds. Its number may have thousands separators and a typographic minus. */
 bjx_value bjx_cell_value(bjx_span cell, char decimal);
 
@@ -71,26 +74,19 @@ static inline char bjx_unquoted_mark(bjx_dialect dialect) {
     return (char)(dialect.decimal == dialect.separator ? '0' : dialect.decimal);
 }
 
-/* Moves to the next cell of the line and reads it. A bare number takes no call. */
-__attribute__((always_inline)) static inline bool bjx_next_value(bjx_text *text, bjx_value *value) {
-    const char *begin = text->next;
-    const char *line_end = text->line.end;
-    if (!begin)
-        return false;
-    while (begin < line_end && *begin == ' ')
+/* Reads the cell at `*next` if it is a number and nothing else, and moves `*next` on, as in
+ * bjx_text. Scanning may look past the line, as no number runs over its ending. */
+__attribute__((always_inline)) static inline bool
+bjx_scan_bare_cell(const bjx_text *text, const char **next, bjx_span *cell, bjx_value *value) {
+    const char *begin = *next;
+    while (begin < text->line.end && *begin == ' ')
         begin++;
-    /* Scanning may look past the line, as no number runs over its ending. */
     const char *end =
         bjx_scan_number(begin, text->rest.end, bjx_unquoted_mark(text->dialect), value);
-    if (end && (end == line_end || *end == text->dialect.separator)) {
-        text->cell = (bjx_span){begin, end};
-        text->next = end == line_end ? NULL : end + 1;
-        text->place.cell++;
-        return true;
-    }
-    if (!bjx_next_cell(text))
+    if (!end || (end != text->line.end && *end != text->dialect.separator))
         return false;
-    *value = bjx_cell_value(text->cell, text->dialect.decimal);
+    *cell = (bjx_span){begin, end};
+    *next = end == text->line.end ? NULL : end + 1;
     return true;
 }
 

@@ -4,13 +4,28 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
-    FIRST_CAPACITY = 1024
+    FIRST_CAPACITY = 1024,
+    LEAST_FOR_HUGE_PAGES = 8 << 20, /* bytes; below this, rounding up to 2 MiB wastes too much */
 };
 
 static bjx_matrix view_of(const bjx_values *values) {
     return (bjx_matrix){.values = values->data, .dtype = values->dtype};
+}
+
+/* Faults on small pages would add a third to the time of reading. The advice covers the block's
+ * first and last pages whole, or realloc could no longer move it without a copy. */
+static void prefer_huge_pages(void *data, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    size_t into_page = (uintptr_t)data % (size_t)sysconf(_SC_PAGESIZE);
+    if (bytes >= LEAST_FOR_HUGE_PAGES)
+        (void)madvise((char *)data - into_page, bytes + into_page, MADV_HUGEPAGE);
+#else
+    (void)data, (void)bytes;
+#endif
 }
 
 bjx_error bjx_values_reserve(bjx_values *values, size_t capacity, bjx_fault *fault) {
@@ -21,6 +36,7 @@ bjx_error bjx_values_reserve(bjx_values *values, size_t capacity, bjx_fault *fau
     if (!data)
         return bjx_out_of_memory(fault);
     values->data = data;
+    prefer_huge_pages(data, capacity * sizeof(double));
     if (values->forbidden) {
         uint8_t *forbidden = realloc(values->forbidden, capacity);
         if (!forbidden)
@@ -115,8 +131,8 @@ static bjx_error refuse(bjx_kind kind, const bjx_text *source, bjx_fault *fault)
                             cause);
 }
 
-bjx_error bjx_values_append_any(bjx_values *values, bjx_value value, const bjx_text *source,
-                                bjx_fault *fault) {
+bjx_error bjx_values_append(bjx_values *values, bjx_value value, const bjx_text *source,
+                            bjx_fault *fault) {
     if (value.kind >= BJX_OUT_OF_RANGE)
         return refuse(value.kind, source, fault);
     if (values->count == values->capacity)
@@ -125,6 +141,41 @@ bjx_error bjx_values_append_any(bjx_values *values, bjx_value value, const bjx_t
         return append_forbidden(values, value.kind, source->place, fault);
     append_number(values, value, source->place);
     return BJX_OK;
+}
+
+/* Stores a number that leaves the type, and what is known of it, as they are. */
+static inline bool store_alike(const bjx_values *values, size_t index, bjx_value value) {
+    if (value.kind <= BJX_REAL && values->has_real)
+        ((double *)values->data)[index] = as_double(value);
+    else if (value.kind == BJX_INTEGER && values->dtype == BJX_INT32 &&
+             value.integer == (int32_t)value.integer)
+        ((int32_t *)values->data)[index] = (int32_t)value.integer;
+    else if (value.kind == BJX_INTEGER && values->dtype == BJX_INT64)
+        ((int64_t *)values->data)[index] = value.integer;
+    else
+        return false;
+    return true;
+}
+
+size_t bjx_values_append_run(bjx_values *values, bjx_text *source, size_t most) {
+    /* Copies stay in registers, where no store can alias them. */
+    const bjx_values store = *values;
+    const bjx_text text = *source;
+    size_t room = store.capacity - store.count;
+    size_t taken = 0;
+    const char *next = text.next;
+    for (const char *after = next; next && taken < (most < room ? most : room); next = after) {
+        bjx_span cell;
+        bjx_value value;
+        if (!bjx_scan_bare_cell(&text, &after, &cell, &value) ||
+            !store_alike(&store, store.count + taken, value))
+            break;
+        taken++;
+    }
+    source->next = next;
+    source->place.cell += (int64_t)taken;
+    values->count += taken;
+    return taken;
 }
 
 bjx_error bjx_values_gather(bjx_values *values, const size_t *order, size_t count,

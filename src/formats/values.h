@@ -20,8 +20,12 @@ typedef struct bjx_values {
 bjx_error bjx_values_reserve(bjx_values *values, size_t capacity, bjx_fault *fault);
 
 /* Appends any value, or explains why the cell that `source` last read is not a cost. */
-bjx_error bjx_values_append_any(bjx_values *values, bjx_value value, const bjx_text *source,
-                                bjx_fault *fault);
+bjx_error bjx_values_append(bjx_values *values, bjx_value value, const bjx_text *source,
+                            bjx_fault *fault);
+
+/* Appends up to `most` cells of the line, for as long as they are bare numbers that fit the type
+ * and the room. This is where large files spend their time. Returns how many it took. */
+size_t bjx_values_append_run(bjx_values *values, bjx_text *source, size_t most);
 
 /* Replaces the values with the `count` whose indices are in `order`. */
 bjx_error bjx_values_gather(bjx_values *values, const size_t *order, size_t count,
@@ -31,19 +35,5 @@ bjx_error bjx_values_gather(bjx_values *values, const size_t *order, size_t coun
 bjx_error bjx_values_finish(bjx_values *values, bjx_matrix_file *file, bjx_fault *fault);
 
 void bjx_values_free(bjx_values *values);
-
-/* As bjx_values_append_any, without a call for the usual cases. */
-static inline bjx_error bjx_values_append(bjx_values *values, bjx_value value,
-                                          const bjx_text *source, bjx_fault *fault) {
-    bool has_room = values->count < values->capacity;
-    if (has_room && value.kind == BJX_REAL && values->has_real)
-        ((double *)values->data)[values->count++] = value.real;
-    else if (has_room && value.kind == BJX_INTEGER && values->dtype == BJX_INT32 &&
-             value.integer == (int32_t)value.integer)
-        ((int32_t *)values->data)[values->count++] = (int32_t)value.integer;
-    else
-        return bjx_values_append_any(values, value, source, fault);
-    return BJX_OK;
-}
 
 #endif

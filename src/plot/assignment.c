@@ -16,7 +16,7 @@ enum {
 };
 
 static const double PLOT_SIDE = 720;
-static const double ROW_HEIGHT = 28;
+static const double ROW_HEIGHT = 34;
 
 /* Room for the indices and the name of each axis. */
 static const bjx_point AXIS_ROOM = {64, 36};
@@ -91,7 +91,7 @@ static void draw_cell(bjx_svg *svg, const grid *plot, size_t row, size_t col, co
     if (allowed)
         bjx_svg_rectangle(svg, place_of(plot, (double)row, (double)col), plot->cell, style);
     if (plot->is_labelled)
-        bjx_svg_text(svg, place_of(plot, (double)row + 0.65, (double)col + 0.5), label_style,
+        bjx_svg_text(svg, place_of(plot, (double)row + 0.62, (double)col + 0.5), label_style,
                      allowed ? label_of(cost).text : "\xe2\x80\x93");
 }
 

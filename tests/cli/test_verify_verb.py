@@ -1,4 +1,4 @@
-"""`bijex verify` accepts what `bijex assign` writes, and says what is wrong with altered answers."""
+"""`bijex verify` accepts what `bijex assign` writes, and explains altered answers."""
 
 import json
 
