@@ -147,9 +147,14 @@ __attribute__((always_inline)) static inline const char *
 bjx_scan_number(const char *at, const char *end, char mark, bjx_value *value) {
     if (at == end)
         return NULL;
-    bjx_decimal decimal = {.negative = *at == '-', .begin = at + (*at == '-' || *at == '+')};
+    bjx_decimal decimal = {.negative = *at == '-', .begin = at};
     uint64_t digits = 0;
-    at = bjx_scan_digits(decimal.begin, end, &digits);
+    if (end - at > 1 && at[1] == '.' && bjx_is_digit(*at)) {
+        digits = (uint64_t)(*at++ - '0'); /* the commonest start, which a branch can foresee */
+    } else {
+        decimal.begin += *at == '-' || *at == '+';
+        at = bjx_scan_digits(decimal.begin, end, &digits);
+    }
     int64_t count = at - decimal.begin;
     if (at < end && *at == mark) {
         const char *fraction = at + 1;
