@@ -123,5 +123,6 @@ void bjx_deliver(const bjx_destinations *to, const bjx_writers *writers, const v
         else if (paths[k])
             write_file(paths[k], forms[k], answer);
     }
+    bjx_stop_catching_interrupts();
     printed(stdout, answer);
 }

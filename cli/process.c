@@ -19,6 +19,7 @@ void bjx_start_process(void) {
 int bjx_end_process(int status) {
     if (fflush(stdout) != 0 || ferror(stdout))
         bjx_fail("cannot write to standard output: %s", strerror(errno));
+    bjx_stop_catching_interrupts();
     if (interrupted)
         (void)raise(SIGINT);
     return status;
@@ -38,14 +39,22 @@ bool bjx_was_interrupted(void) {
     return interrupted;
 }
 
-void bjx_start_solving(bjx_control *control) {
-    /* A shell's background jobs ignore Ctrl-C, and must go on doing so. */
+/* A shell's background jobs ignore Ctrl-C, and must go on doing so. */
+static void handle_interrupts(void (*handler)(int)) {
     struct sigaction action;
-    if (sigaction(SIGINT, NULL, &action) == 0 && action.sa_handler != SIG_IGN) {
-        action = (struct sigaction){.sa_handler = note_interrupt,
-                                    .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-        sigaction(SIGINT, &action, NULL);
-    }
+    if (sigaction(SIGINT, NULL, &action) != 0 || action.sa_handler == SIG_IGN)
+        return;
+    action =
+        (struct sigaction){.sa_handler = handler, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    sigaction(SIGINT, &action, NULL);
+}
+
+void bjx_stop_catching_interrupts(void) {
+    handle_interrupts(SIG_DFL);
+}
+
+void bjx_start_solving(bjx_control *control) {
+    handle_interrupts(note_interrupt);
     control->should_stop = should_stop;
 
     struct timespec now;

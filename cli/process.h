@@ -22,6 +22,9 @@ int bjx_end_process(int status);
  * Also takes the time spent so far off its limit. */
 void bjx_start_solving(bjx_control *control);
 
+/* From here on, Ctrl-C ends the process at once. */
+void bjx_stop_catching_interrupts(void);
+
 bool bjx_was_interrupted(void);
 
 /* Prints the message to standard error, and exits with BJX_EXIT_BAD_INPUT. */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    SHOWN_DIGITS = 8, /* hides the noise of a float32 cost */
+    SHOWN_DIGITS = 12, /* enough for cents among billions, and short of rounding noise */
     GAP = 2,
 };
 

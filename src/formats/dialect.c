@@ -72,8 +72,11 @@ static int64_t width_of_numbers(bjx_text text) {
 
 /* A row with a slip of the pen must not pass for a title, or it would vanish unnoticed. */
 static bool is_title(census found, int64_t width) {
-    return found.words > found.numbers + found.garbled ||
-           (found.begins_with_text && width > 0 && found.cells != width);
+    if (found.words > found.numbers + found.garbled)
+        return true;
+    bool cannot_be_a_row = width > 0 && found.cells != width;
+    return cannot_be_a_row && found.begins_with_text &&
+           found.words + found.garbled >= found.numbers;
 }
 
 bjx_error bjx_skip_titles(bjx_text *text, bjx_text *heading, bjx_fault *fault) {

@@ -5,6 +5,9 @@
 
 #include <stdio.h>
 
+/* Enough to show the layout; splitting every line would double the time of reading. */
+static const size_t LINES_TO_SPLIT = 100;
+
 /* Saturates, since a header may hold any number. */
 static size_t squared(size_t n) {
     return n > UINT32_MAX ? SIZE_MAX : n * n;
@@ -36,7 +39,8 @@ static outline outline_of(bjx_text text, size_t n, size_t lines_to_split) {
         if ((width != 1 && width != 3) || (found.lines > 0 && width != found.width))
             return (outline){.lines = found.lines + 1};
         found.width = width;
-        found.are_pairs &= next_is_index(&text, n) && next_is_index(&text, n);
+        for (int cell = 0; cell < 2; cell++)
+            found.are_pairs &= next_is_index(&text, n);
     }
     return found;
 }
@@ -50,7 +54,6 @@ static bjx_error refuse_ambiguous(const bjx_text *header, size_t n, bjx_format o
 }
 
 bjx_error bjx_guess_layout(const bjx_text *text, bjx_format *format, bjx_fault *fault) {
-    static const size_t LINES_TO_SPLIT = 100;
     bjx_text header = *text;
     size_t n = 0;
     *format = BJX_FORMAT_PLAIN;

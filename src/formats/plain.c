@@ -12,6 +12,7 @@ static const size_t LEAST_LABELS = 3;
 typedef struct grid {
     size_t rows, width;
     int64_t first_line;
+    size_t indent;         /* the blank cells that open the first row */
     size_t *blanks;        /* in each column */
     bjx_place first_short; /* the end of the first line that lacks its last cell */
 } grid;
@@ -50,6 +51,7 @@ static bjx_error read_row(bjx_reading *reading, grid *cells) {
         if (col == cells->width || !bjx_next_value(text, &value))
             break;
         cells->blanks[col] += value.kind == BJX_BLANK;
+        cells->indent += value.kind == BJX_BLANK && cells->rows == 0 && col == cells->indent;
         BJX_TRY(bjx_values_append(&reading->values, value, text, reading->fault));
     }
     return finish_row(reading, cells);
@@ -74,6 +76,7 @@ static bjx_error keep_columns(bjx_reading *reading, grid *cells, size_t first, s
     bjx_error error = bjx_values_gather(&reading->values, order, count, reading->fault);
     free(order);
     cells->width = end - first;
+    cells->indent -= first;
     return error;
 }
 
@@ -108,6 +111,15 @@ static bool counts_up(const bjx_values *values, size_t first, size_t step, size_
     return start == 0 || start == 1;
 }
 
+/* As an OR-Library file does once a spreadsheet has padded its first line with separators. */
+static bool begins_with_its_size(const bjx_reading *reading, const grid *cells) {
+    const bjx_values *values = &reading->values;
+    bjx_matrix view = {.values = values->data, .dtype = values->dtype};
+    return cells->width >= LEAST_LABELS && cells->rows == cells->width + 1 && values->forbidden &&
+           bjx_double_at(&view, 0) == (double)cells->width &&
+           !memchr(values->forbidden + 1, 0, cells->width - 1);
+}
+
 static bool heads_a_list_of_pairs(bjx_text heading) {
     while (bjx_next_cell(&heading))
         continue;
@@ -121,12 +133,14 @@ static const char *suspected_labels(const bjx_reading *reading, const grid *cell
     const bjx_values *values = &reading->values;
     size_t rows = cells->rows;
     size_t width = cells->width;
-    if (width > 1 && rows > 1 && values->forbidden && values->forbidden[0] &&
-        counts_up(values, 1, 1, width - 1) && counts_up(values, width, width, rows - 1))
+    if (width > 1 && rows > 1 && cells->indent > 0 && counts_up(values, 1, 1, width - 1) &&
+        counts_up(values, width, width, rows - 1))
         return "the first row and column count upwards like labels";
     if (reading->text.dialect.separator != ' ' && width >= LEAST_LABELS && rows == width + 1 &&
         counts_up(values, 0, 1, width))
         return "the first row counts upwards like labels";
+    if (begins_with_its_size(reading, cells))
+        return "this row holds only the number of rows";
     if (!reading->heading.place.line || (size_t)bjx_count_cells(reading->heading) != width)
         return NULL;
     if (values->forbidden && !memchr(values->forbidden, 0, width))

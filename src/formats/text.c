@@ -103,8 +103,8 @@ bool bjx_next_cell(bjx_text *text) {
         return false;
     char separator = text->dialect.separator;
     bjx_span rest = {text->next, text->line.end};
-    if (separator == ' ')
-        rest = trimmed(rest);
+    while (separator == ' ' && rest.begin < rest.end && bjx_is_blank(*rest.begin))
+        rest.begin++;
     if (separator == ' ' && rest.begin == rest.end) {
         text->next = NULL;
         return false;

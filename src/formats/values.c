@@ -181,19 +181,20 @@ size_t bjx_values_append_run(bjx_values *values, bjx_text *source, size_t most) 
 bjx_error bjx_values_gather(bjx_values *values, const size_t *order, size_t count,
                             bjx_fault *fault) {
     size_t capacity = count + 1;
-    char *data = malloc(capacity * sizeof(double));
+    void *data = malloc(capacity * sizeof(double));
     uint8_t *forbidden = values->forbidden ? calloc(capacity, 1) : NULL;
     if (!data || (values->forbidden && !forbidden)) {
         free(data);
         free(forbidden);
         return bjx_out_of_memory(fault);
     }
-    const char *old = values->data;
+    const char *from = values->data;
+    char *to = data;
     for (size_t k = 0; k < count; k++) {
         if (values->dtype == BJX_INT32)
-            memcpy(data + 4 * k, old + 4 * order[k], 4);
+            memcpy(to + 4 * k, from + 4 * order[k], 4);
         else
-            memcpy(data + 8 * k, old + 8 * order[k], 8);
+            memcpy(to + 8 * k, from + 8 * order[k], 8);
         if (forbidden)
             forbidden[k] = values->forbidden[order[k]];
     }

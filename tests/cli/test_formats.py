@@ -84,6 +84,8 @@ def test_variants_read_as_the_clean_file(command, text):
         ("row,col,cost\n0,1,5\n0,0,6\n", "the heading suggests a list of pairs"),
         ("a,b\n-,-\n1,2\n", "line 2: this row has no numbers, and may belong to the heading"),
         ("1\t\t2\n3\t\t4\n", "line 1, cell 2: this column is empty throughout"),
+        ("3,,\n5,6,7\n8,9,3\n4,4,4\n", "line 1: this row holds only the number of rows"),
+        ("a 1 2 3\n4 5 6\n", 'line 1, cell 1: "a" is not a number'),
         ("no numbers here\n", "has no row of numbers"),
         ("3\n1 2 3\n2 1 5\n3 3 4\n", "set the format to orlib or orlib-sparse"),
         ("1\n7\n", "set the format to orlib or plain"),
@@ -120,6 +122,10 @@ def test_smallest_shapes(command, text, cols):
 @pytest.mark.parametrize("text", ["5,,1\n1,,5\n", "a,b,c\n,5,1\n,1,5\n"])
 def test_empty_columns_keep_their_place_unless_they_are_margins(command, text):
     assert command.solve("-", stdin=text)["cols"][0] == 2
+
+
+def test_distances_along_a_line_are_not_taken_for_labels(command):
+    assert command.solve("-", stdin="inf,1,2\n1,inf,1\n2,1,inf\n")["total"] == 4
 
 
 def test_floats_round_correctly(command):
