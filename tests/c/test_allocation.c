@@ -1,5 +1,7 @@
 /* Fails each allocation of a call in turn. The linker sends the library's allocations here. */
+#include "bijex/formats.h"
 #include "support/answer.h"
+#include "support/files.h"
 #include "support/harness.h"
 
 #include <stdatomic.h>
@@ -94,11 +96,28 @@ TEST(the_k_best_survive) {
     fail_each_allocation(assign_k_best, 30);
 }
 
+TEST(the_readers_survive) {
+    for (size_t k = 0; k < SAMPLE_FILE_COUNT; k++) {
+        sample_file sample = sample_file_at(k);
+        bool has_failed = true;
+        for (long spared = 0; has_failed; spared++) {
+            bjx_matrix_file file;
+            bjx_fault fault;
+            countdown = spared;
+            bjx_error error = bjx_read_matrix(sample.bytes, sample.size, NULL, &file, &fault);
+            has_failed = atomic_exchange(&countdown, -1) < 0;
+            assert_int_equal(error, has_failed ? BJX_OUT_OF_MEMORY : BJX_OK);
+            bjx_matrix_file_free(&file);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(assign_and_verify_survive),
         cmocka_unit_test(a_batch_survives),
         cmocka_unit_test(the_k_best_survive),
+        cmocka_unit_test(the_readers_survive),
     };
     return RUN_TESTS(tests);
 }
