@@ -8,7 +8,9 @@
 bijex.scipy and bijex.lap hold replacements for those packages' solvers.
 """
 
-from . import lap, scipy
+# Left out of __all__, where they would hide the packages that they stand in for.
+from . import lap as lap
+from . import scipy as scipy
 from ._batch import assign_batch
 from ._core import Assignment, __version__, assign, assign_k_best, assign_points, simd_name
 from ._errors import InfeasibleError
@@ -26,9 +28,7 @@ __all__ = [
     "assign_batch",
     "assign_k_best",
     "assign_points",
-    "lap",
     "read",
-    "scipy",
     "simd_name",
     "verify",
 ]

@@ -44,10 +44,19 @@ class Parts(NamedTuple):
     names: Names | None = None
 
 
-def unwrap(matrix: Any, name: str, forbidding: float) -> Parts:
+def unwrap(matrix: Any, name: str, forbidding: float) -> Parts | NDArray[Any]:
     """`name` is the argument's, for messages; `forbidding` is the value that forbids a pair."""
+    # Training loops pass many small tensors, which need nothing more than this.
     if is_tensor(matrix):
-        return _unwrap_array(tensor_to_array(matrix), name, forbidding)
+        matrix = tensor_to_array(matrix)
+        if matrix.ndim == 2 and matrix.dtype.kind in "fiub":
+            return np.asarray(matrix)
+    return _find_parts(matrix, name, forbidding)
+
+
+def _find_parts(matrix: Any, name: str, forbidding: float) -> Parts:
+    if is_tensor(matrix):
+        matrix = tensor_to_array(matrix)
     if is_sparse(matrix):
         return _unwrap_sparse(matrix, name)
     if _is_data_frame(matrix):
@@ -120,7 +129,7 @@ def _row_to_array(row: Any) -> NDArray[Any]:
 
 
 def _unwrap_named(matrix: NamedMatrix, name: str, forbidding: float) -> Parts:
-    parts = unwrap(matrix.values, name, forbidding)
+    parts = _find_parts(matrix.values, name, forbidding)
     if isinstance(parts.values, list):
         shape = (len(parts.values), len(parts.values[0]))
     else:

@@ -1,7 +1,5 @@
 #include "arguments.h"
 
-#include <float.h>
-
 /* Keywords written in source code are interned, so comparing addresses finds them. */
 static int find_by_address(const bjx_py_signature *signature, const PyObject *keyword) {
     for (int slot = 0; slot < BJX_PY_MAX_PARAMETERS; slot++)
@@ -118,16 +116,4 @@ bool bjx_py_read_choice(PyObject *value, const char *name, const char *const *ch
     }
     refuse_choice(value, name, choices);
     return false;
-}
-
-bool bjx_py_read_control(PyObject *time_limit, PyObject *threads, bjx_control *control) {
-    size_t thread_count = 0;
-    if (!bjx_py_read_number(time_limit, "time_limit", &control->time_limit) ||
-        !bjx_py_read_count(threads, "threads", 1, &thread_count))
-        return false;
-    control->threads = thread_count < INT_MAX ? (int)thread_count : INT_MAX;
-    /* To the library zero is no limit; here that is None, and zero is a budget that has run out. */
-    if (bjx_py_given(time_limit) && control->time_limit == 0)
-        control->time_limit = DBL_MIN;
-    return true;
 }

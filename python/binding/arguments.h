@@ -34,6 +34,4 @@ bool bjx_py_read_count(PyObject *value, const char *name, size_t least, size_t *
 /* `choices` ends with NULL. */
 bool bjx_py_read_choice(PyObject *value, const char *name, const char *const *choices, int *choice);
 
-bool bjx_py_read_control(PyObject *time_limit, PyObject *threads, bjx_control *control);
-
 #endif

@@ -1,5 +1,11 @@
 #include "call.h"
 
+#include "arguments.h"
+
+#include <float.h>
+#include <math.h>
+#include <time.h>
+
 enum {
     /* Up to here a solve takes microseconds; winning the lock back can take milliseconds. */
     LARGEST_SIZE_UNDER_LOCK = 64,
@@ -11,6 +17,24 @@ enum {
 
 /* Guarded by the interpreter's lock. NULL while a call has it. */
 static bjx_workspace *spare_workspace;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+bool bjx_py_read_control(PyObject *time_limit, PyObject *threads, bjx_control *control) {
+    size_t thread_count = 0;
+    if (!bjx_py_read_number(time_limit, "time_limit", &control->time_limit) ||
+        !bjx_py_read_count(threads, "threads", 1, &thread_count))
+        return false;
+    control->threads = thread_count < INT_MAX ? (int)thread_count : INT_MAX;
+    /* Here None is no limit, and zero a budget that has run out. The library refuses less. */
+    if (bjx_py_given(time_limit) && control->time_limit >= 0)
+        control->time_limit += now();
+    return true;
+}
 
 static bool handler_raised(void *context) {
     bjx_py_call *call = context;
@@ -29,6 +53,8 @@ void bjx_py_call_begin(bjx_py_call *call, size_t size, bjx_control *control) {
     if (control) {
         control->should_stop = handler_raised;
         control->context = call;
+        if (control->time_limit > 0)
+            control->time_limit = fmax(control->time_limit - now(), DBL_MIN);
     }
     if (size <= LARGEST_SIZE_WITH_KEPT_WORKSPACE) {
         call->workspace = spare_workspace ? spare_workspace : bjx_workspace_create();

@@ -3,6 +3,11 @@
 #include "call.h"
 #include "matrix.h"
 
+/* Often enough for Ctrl-C, and never for a small matrix. */
+enum {
+    ROWS_PER_SIGNAL_CHECK = 32
+};
+
 typedef enum cell_kind {
     SIGNED,    /* a negative integer that fits int64 */
     SMALL,     /* an integer that fits both int64 and uint64 */
@@ -142,6 +147,8 @@ static bool read_row(list_reader *reader, PyObject *row, size_t row_index) {
 
 static bool read_rows(list_reader *reader, PyObject *lists) {
     for (size_t k = 0; k < reader->matrix->view.rows; k++) {
+        if ((k + 1) % ROWS_PER_SIGNAL_CHECK == 0 && PyErr_CheckSignals() < 0)
+            return false;
         PyObject *row = get_item(lists, k);
         bool done = row && read_row(reader, row, k);
         Py_XDECREF(row);

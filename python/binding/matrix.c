@@ -128,7 +128,10 @@ bool bjx_py_read_matrix(PyObject *object, const char *name, double forbidding,
     if (bjx_py_is_nested_list(object))
         return bjx_py_read_lists(object, name, forbidding, matrix);
     PyObject *parts = bjx_py_call_helper(&unwrap, "(Osd)", object, name, forbidding);
-    bool done = parts && read_parts(parts, name, forbidding, matrix);
-    Py_XDECREF(parts);
+    if (!parts)
+        return false;
+    bool done = bjx_py_is_numeric_array(parts) ? bjx_py_read_array(parts, matrix)
+                                               : read_parts(parts, name, forbidding, matrix);
+    Py_DECREF(parts);
     return done;
 }
