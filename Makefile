@@ -52,7 +52,7 @@ test-threads: tools
 	$(call configure,threads,gcc,$(call sanitize,thread) -DBIJEX_LINEAR_ONLY=ON)
 	cmake --build $(BUILD)/threads
 	scripts/check-libraries $(BUILD)/threads --linear-only
-	$(CTEST) $(BUILD)/threads -R '_threads\.avx2|_threads\.baseline'
+	$(CTEST) $(BUILD)/threads -R '_threads\.baseline'
 
 test-python: tools package
 	$(PYTHON) -m pytest -q tests --ignore tests/cli

@@ -53,7 +53,7 @@ def total(graph: Any, cols: Array) -> float:
     n = graph.shape[0]
     if not np.array_equal(np.sort(cols), np.arange(n)):
         return math.inf
-    costs = graph[np.arange(n), cols.astype(np.int64)]
+    costs = graph[np.arange(n), cols]
     return float(costs.sum()) if costs.all() else math.inf
 
 

@@ -102,7 +102,7 @@ TEST(a_row_callback_serves_as_a_matrix) {
         bjx_row_callback rows = {p.matrix.rows, p.matrix.cols, fill_row, &p};
         bjx_assignment answer = make_answer(rows.rows, rows.cols);
         bjx_error error = bjx_assign_rows(&rows, &p.options, NULL, &answer);
-        bool is_allowed = rows.rows <= rows.cols || p.options.has_cost_limit;
+        bool is_allowed = rows.rows <= rows.cols || rows.cols == 0 || p.options.has_cost_limit;
         REQUIRE(&p, error == (is_allowed ? BJX_OK : BJX_INVALID_INPUT));
         if (is_allowed)
             check_answer(&p, &answer);

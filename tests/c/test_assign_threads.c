@@ -103,8 +103,9 @@ TEST(many_threads_may_call_at_once) {
         batches[k] = make_batch(30 + k);
     for (size_t k = 0; k < CALLERS; k++)
         assert_int_equal(pthread_create(&callers[k], NULL, solve_batch, batches[k]), 0);
-    for (size_t k = 0; k < CALLERS; k++) {
+    for (size_t k = 0; k < CALLERS; k++)
         assert_int_equal(pthread_join(callers[k], NULL), 0);
+    for (size_t k = 0; k < CALLERS; k++) {
         check_batch(batches[k]);
         free_batch(batches[k]);
     }
