@@ -225,7 +225,7 @@ def confusion(rng: Generator, n: int) -> Problem:
 @family
 def tardiness(rng: Generator, n: int) -> Problem:
     """Weighted lateness of unit jobs in time slots."""
-    due, weight = rng.integers(0.7 * n + 1, size=(n, 1)), rng.integers(1, 11, (n, 1))
+    due, weight = rng.integers(7 * n // 10 + 1, size=(n, 1)), rng.integers(1, 11, (n, 1))
     return Problem(weight * np.maximum(np.arange(n) - due, 0))
 
 
