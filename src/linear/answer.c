@@ -21,18 +21,12 @@ void bjx_assignment_place(bjx_assignment *result, size_t rows, size_t cols, void
     result->competing_cols = result->competing_rows + rows;
 }
 
-/* Compensated, so that the sum is rounded about once. `scale` is a power of two. */
+/* `scale` is a power of two. */
 static double sum_floats(const bjx_source *source, const bjx_solution *solution, double scale) {
-    double sum = 0;
-    double lost = 0;
-    for (int32_t row = 0; row < source->rows; row++) {
-        double cost = solution->col_of[row] >= 0 ? solution->paid[row] * scale : 0;
-        double next = sum + cost;
-        double added = next - sum;
-        lost += (sum - (next - added)) + (cost - added);
-        sum = next;
-    }
-    return sum + lost;
+    bjx_sum sum = {0};
+    for (int32_t row = 0; row < source->rows; row++)
+        bjx_add(&sum, solution->col_of[row] >= 0 ? solution->paid[row] * scale : 0);
+    return bjx_sum_value(sum);
 }
 
 static bjx_int128 sum_integers(const bjx_source *source, const bjx_solution *solution) {

@@ -47,13 +47,16 @@ static void prefetch_bidders(const bjx_engine *engine, const bidders *queue) {
 }
 
 /* Returns the row that is outbid, or BJX_FREE. A row that cannot gain by bidding stays free. */
-static int32_t place_bid(bjx_engine *engine, int32_t row, double increment) {
-    const bjx_shortlist *list = &engine->lists[row];
+static int32_t place_bid(bjx_engine *engine, int32_t row, int32_t next_row, double increment) {
+    const bjx_shortlist *list = bjx_list_of(engine, row);
     double skip = bjx_skip_cost(engine, row);
-    double slack = bjx_max(increment * P(5, 0.5), engine->tie_slack);
+    double slack = bjx_max(increment * P(5, 4), engine->tie_slack);
     bjx_choice choice = bjx_choose(engine, row);
     if (bjx_min(choice.best, skip) > list->bound + slack) {
-        bjx_rescan(engine, row, slack * P(6, 1));
+        if (P(36, 1) &&
+            bjx_choose(engine, next_row).best > bjx_list_of(engine, next_row)->bound + slack)
+            engine->likely_next = next_row;
+        bjx_rescan(engine, row, bjx_max(increment * P(6, 0.5), engine->tie_slack));
         choice = bjx_choose(engine, row);
     }
     STAT(bids);
@@ -63,6 +66,7 @@ static int32_t place_bid(bjx_engine *engine, int32_t row, double increment) {
         return BJX_FREE;
     }
     double lead = bjx_min(bjx_min(choice.second, list->bound), skip) - choice.best;
+    slack = bjx_max(increment * P(6, 0.5), engine->tie_slack);
     if (lead <= slack && engine->row_of[engine->list_cols[choice.entry]] != BJX_FREE &&
         (increment == 0 || (P(7, 1) && list->bound <= choice.best + slack))) {
         int64_t entry = bjx_find_free_entry(engine, row, choice.best + slack);
@@ -74,6 +78,7 @@ static int32_t place_bid(bjx_engine *engine, int32_t row, double increment) {
     }
     int32_t col = engine->list_cols[choice.entry];
     int32_t outbid = engine->row_of[col];
+    lead = bjx_max(lead, -increment * P(37, 0));
     lead = bjx_min(lead, bjx_max(engine->largest_bid, 16 * increment));
     engine->price[col] -= increment > 0 || lead > slack ? lead + increment : 0;
     if (outbid != BJX_FREE)
@@ -94,7 +99,8 @@ static bool bid(bjx_engine *engine, double increment, int32_t rows_to_leave, int
         int32_t row = queue.rows[queue.head];
         queue.head = place_in(&queue, 1);
         queue.count--;
-        int32_t outbid = place_bid(engine, row, increment);
+        int32_t outbid =
+            place_bid(engine, row, queue.count ? queue.rows[queue.head] : row, increment);
         queue.rows[place_in(&queue, queue.count)] = outbid;
         queue.count += outbid != BJX_FREE;
         bjx_count_work(engine, bjx_list_work(engine, row));
@@ -162,7 +168,7 @@ static double shortlist_depth(const bjx_engine *engine) {
     for (int k = 0; k < SAMPLED_ROWS; k++) {
         int32_t row = sampled_row(engine, k, SAMPLED_ROWS);
         bjx_choice choice = bjx_choose(engine, row);
-        double depth = bjx_min(engine->lists[row].bound - choice.best,
+        double depth = bjx_min(bjx_list_of(engine, row)->bound - choice.best,
                                P(9, 16) * (choice.second - choice.best));
         if (depth < BJX_SAFE_RANGE)
             depths[count++] = bjx_max(depth, 0);
@@ -170,16 +176,38 @@ static double shortlist_depth(const bjx_engine *engine) {
     return median(depths, count);
 }
 
-static bool has_integer_costs(const bjx_engine *engine) {
-    for (int32_t row = 0; row < engine->rows; row++)
-        if (engine->col_of[row] >= 0 && engine->paid[row] != floor(engine->paid[row]))
-            return false;
-    return true;
+/* The step that the listed costs are multiples of, such as 1 or 0.05; or 0 if there is none. */
+static double cost_grain(const bjx_engine *engine) {
+    double grain = 0;
+    double largest = 0;
+    for (int k = 0; k < SAMPLED_ROWS; k++) {
+        const bjx_shortlist *list = bjx_list_of(engine, sampled_row(engine, k, SAMPLED_ROWS));
+        for (int32_t entry = 0; entry < list->count && entry < 4; entry++) {
+            double cost = fabs(engine->list_costs[list->begin + entry]);
+            if (cost > BJX_SAFE_RANGE)
+                continue;
+            largest = bjx_max(largest, cost);
+            /* Euclid's algorithm, taking what is within rounding of 0 for 0. */
+            double multiple = bjx_max(grain, cost);
+            double rest = bjx_min(grain, cost);
+            for (grain = multiple; rest > 1e-9 * largest;) {
+                double next = fabs(remainder(grain, rest));
+                grain = rest;
+                rest = next;
+            }
+            if (grain < 1e-6 * largest)
+                return 0;
+            if (grain > 0)
+                grain = largest / rint(largest / grain);
+        }
+    }
+    return grain;
 }
 
-static void round_prices(bjx_engine *engine) {
+/* Bids blur the ties between costs, and searches are slow among blurred ties. */
+static void round_prices(bjx_engine *engine, double grain) {
     for (int32_t col = 0; col < engine->cols; col++)
-        engine->price[col] = floor(engine->price[col]);
+        engine->price[col] = bjx_min(floor(engine->price[col] / grain) * grain, engine->price[col]);
 }
 
 /* In an unbalanced problem, bids overshoot and leave free columns below a price of 0. Raising all
@@ -235,8 +263,9 @@ void bjx_run_auction(bjx_engine *engine, double increment) {
         double depth = shortlist_depth(engine);
         TRACE("phase eps %g depth %g", increment, depth);
         bjx_centre_prices(engine);
-        if (increment <= P(13, 0.1) && has_integer_costs(engine)) {
-            round_prices(engine);
+        double grain = cost_grain(engine);
+        if (increment <= P(13, 0.1) * grain) {
+            round_prices(engine, grain);
             return;
         }
         double magnitude = 0;

@@ -14,7 +14,8 @@ static void take_engine(bjx_engine *engine, const bjx_source *source, const bjx_
                            .cols = source->cols,
                            .col_of = solution->col_of,
                            .paid = solution->paid,
-                           .price = solution->price};
+                           .price = solution->price,
+                           .likely_next = BJX_FREE};
     size_t words = bjx_round_up(engine->cols, 64) / 64;
     engine->row_of = BJX_TAKE(workspace, engine->cols, int32_t);
     engine->free_cols = BJX_TAKE(workspace, words, uint64_t);
@@ -69,16 +70,24 @@ static void set_scales(bjx_engine *engine) {
     engine->largest_bid = bjx_largest_bid(magnitudes, count);
 }
 
+static bool is_past_bound(const bjx_engine *engine, int32_t row) {
+    return bjx_own_net_cost(engine, row) > bjx_list_of(engine, row)->bound + engine->tie_slack;
+}
+
 /* The least net cost that a row could have instead of its own, or a lower bound on it that is
  * within the tie slack of its own. */
 static double best_alternative(bjx_engine *engine, int32_t row) {
-    if (bjx_own_net_cost(engine, row) > engine->lists[row].bound + engine->tie_slack)
-        bjx_rescan(engine, row, 0);
+    if (is_past_bound(engine, row)) {
+        if (row + 1 < engine->rows && engine->col_of[row + 1] != BJX_FREE &&
+            is_past_bound(engine, row + 1))
+            engine->likely_next = row + 1;
+        bjx_rescan(engine, row, engine->tie_slack * P(35, 0));
+    }
     bjx_choice choice = bjx_choose(engine, row);
     int32_t col = engine->col_of[row];
     bool holds_best = choice.best < INFINITY && engine->list_cols[choice.entry] == col;
     double other = holds_best ? choice.second : choice.best;
-    double bound = engine->lists[row].bound;
+    double bound = bjx_list_of(engine, row)->bound;
     double skip = bjx_skip_cost(engine, row);
     bjx_count_work(engine, bjx_list_work(engine, row));
     if (col == BJX_SKIPPED)
@@ -108,7 +117,7 @@ static int32_t choose_greedily(bjx_engine *engine) {
         if (engine->col_of[row] != BJX_FREE)
             continue;
         bjx_choice choice = bjx_choose(engine, row);
-        double bound = engine->lists[row].bound;
+        double bound = bjx_list_of(engine, row)->bound;
         double skip = bjx_skip_cost(engine, row);
         double tied = bjx_min(bjx_min(choice.best, bound) + engine->tie_slack, BJX_SAFE_RANGE);
         int64_t entry = choice.entry;
@@ -136,6 +145,7 @@ static bool augment_free_rows(bjx_engine *engine, double budget) {
     int32_t left = 0;
     for (int32_t row = 0; row < engine->rows; row++)
         left += engine->col_of[row] == BJX_FREE;
+    bjx_forget_searches(engine);
     int64_t started = engine->work;
     double recent = 0;
     TRACE("augment %d", left);
@@ -146,7 +156,8 @@ static bool augment_free_rows(bjx_engine *engine, double budget) {
         bjx_augment_from(engine, row);
         left--;
         recent += ((double)(engine->work - before) - recent) / 16;
-        if (left > 0 && (recent * left * P(17, 2) > budget ||
+        if (left > 0 && ((recent * left * P(17, 2) > budget &&
+                          (double)(engine->work - started) > budget * P(33, 0)) ||
                          (double)(engine->work - started) > budget * (1 + 16.0 / left))) {
             TRACE("gave up at %d", left);
             return false;
@@ -193,7 +204,8 @@ bjx_outcome bjx_run_engine(const bjx_source *source, const bjx_solver *solver,
     set_scales(engine);
     TRACE("scanned");
     double looseness = free_loose_rows(engine);
-    if (!finish(engine, auction_work(engine))) {
+    if (!finish(engine, auction_work(engine)) &&
+        !(bjx_find_twins(engine) && finish(engine, auction_work(engine)))) {
         bjx_run_auction(engine, looseness * P(22, 1));
         set_scales(engine);
         free_loose_rows(engine);

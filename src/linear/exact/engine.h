@@ -40,6 +40,7 @@ typedef struct bjx_engine {
     uint64_t *free_cols; /* as bits */
 
     bjx_shortlist *lists;
+    const int32_t *eldest_twin; /* by row: the row whose shortlist it shares; NULL if none do */
     const int32_t *list_cols;
     const double *list_costs;
     int32_t *dense_list_cols; /* the same arrays, where they may be written */
@@ -50,6 +51,8 @@ typedef struct bjx_engine {
     bjx_search *search;
     int32_t *queue; /* scratch, with room for every row and one more */
     double *sample; /* scratch, with room for every column */
+
+    int32_t likely_next; /* the row to prefetch during the next rescan, or BJX_FREE */
 
     double tie_slack;
     double largest_bid;
@@ -85,6 +88,10 @@ void bjx_centre_prices(bjx_engine *engine);
 /* Starts from the columns' mean costs, if at the present prices most rows want the same few. */
 void bjx_cancel_column_bias(bjx_engine *engine);
 
+/* twins.c */
+/* Lets equal rows share their shortlists. True if few distinct rows are left. */
+bool bjx_find_twins(bjx_engine *engine);
+
 /* auction.c */
 /* Lets free rows bid with no increment, which keeps every matched row at its least net cost. */
 void bjx_bid_exactly(bjx_engine *engine, int64_t bids);
@@ -93,10 +100,20 @@ void bjx_run_auction(bjx_engine *engine, double increment);
 
 /* search.c */
 bjx_search *bjx_take_search(const bjx_engine *engine);
+/* Call before the first search, and whenever prices or the set of free columns change otherwise. */
+void bjx_forget_searches(bjx_engine *engine);
 /* Matches or skips a free row along a shortest augmenting path. */
 void bjx_augment_from(bjx_engine *engine, int32_t row);
 /* In an unbalanced problem whose rows are all settled, brings free columns back to a price of 0. */
 void bjx_rescue_stranded_columns(bjx_engine *engine);
+
+static inline int32_t bjx_eldest_twin(const bjx_engine *engine, int32_t row) {
+    return engine->eldest_twin ? engine->eldest_twin[row] : row;
+}
+
+static inline bjx_shortlist *bjx_list_of(const bjx_engine *engine, int32_t row) {
+    return &engine->lists[bjx_eldest_twin(engine, row)];
+}
 
 static inline bool bjx_is_running(const bjx_engine *engine) {
     return engine->outcome == BJX_SOLVED;
@@ -140,7 +157,7 @@ static inline void bjx_unpair(bjx_engine *engine, int32_t row) {
 }
 
 static inline bjx_choice bjx_choose(const bjx_engine *engine, int32_t row) {
-    const bjx_shortlist *list = &engine->lists[row];
+    const bjx_shortlist *list = bjx_list_of(engine, row);
     bjx_choice choice = {INFINITY, INFINITY, list->begin};
     for (int64_t entry = list->begin; entry < list->begin + list->count; entry++) {
         double net = engine->list_costs[entry] - engine->price[engine->list_cols[entry]];
@@ -154,7 +171,7 @@ static inline bjx_choice bjx_choose(const bjx_engine *engine, int32_t row) {
 
 /* The entry of a free listed column whose net cost is at most `most`, or -1. */
 static inline int64_t bjx_find_free_entry(const bjx_engine *engine, int32_t row, double most) {
-    const bjx_shortlist *list = &engine->lists[row];
+    const bjx_shortlist *list = bjx_list_of(engine, row);
     for (int64_t entry = list->begin; entry < list->begin + list->count; entry++) {
         int32_t col = engine->list_cols[entry];
         if ((engine->row_of[col] == BJX_FREE) &
@@ -166,7 +183,7 @@ static inline int64_t bjx_find_free_entry(const bjx_engine *engine, int32_t row,
 
 /* Estimated nanoseconds to go through a row's shortlist. */
 static inline int64_t bjx_list_work(const bjx_engine *engine, int32_t row) {
-    return 16 + engine->lists[row].count;
+    return 16 + bjx_list_of(engine, row)->count;
 }
 
 #endif

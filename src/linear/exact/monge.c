@@ -8,17 +8,32 @@
 #include <math.h>
 #include <string.h>
 
-/* A test passes by chance half the time, and tells nothing if it meets a tie. */
+/* The probe compares this many pairs of columns in each of this many triples of rows. */
 enum {
-    PASSES_NEEDED = 12,
-    PASSES_PER_FAILURE = 4,
-    MOST_TESTS = 96,
-    TESTS_FOR_FIRST_PASS = 24
+    PROBED_PAIRS = 16,
+    PROBED_TRIPLES = 4
+};
+
+/* Pairs agree by chance half the time; noise may make a few disagree. */
+enum {
+    AGREEMENTS_NEEDED = 12,
+    AGREEMENTS_PER_DISSENT = 8
+};
+
+/* Ties make the probe long and unsure. Below this size they are solved quickly anyway. */
+enum {
+    ROWS_FOR_TIES = 100
 };
 
 /* Each round about halves the distance to the ends of the order. */
 enum {
     MOST_ROUNDS = 40
+};
+
+/* A guess that is further from optimal than this is a worse start than none. */
+enum {
+    SAMPLED_MOVES = 128,
+    LOSS_PER_GAIN = 30
 };
 
 typedef struct two {
@@ -35,39 +50,45 @@ static two pick_two(bjx_random *random, int32_t count) {
     return (two){first, count / 2 + bjx_random_below(random, count - count / 2)};
 }
 
-/* The sign of what exchanging two rows' columns gains; 0 if that is only rounding. */
-static int exchange_sign(const bjx_source *source, two rows, two cols) {
-    double kept = source->cost_at(source, rows.first, cols.first) +
-                  source->cost_at(source, rows.second, cols.second);
-    double exchanged = source->cost_at(source, rows.first, cols.second) +
-                       source->cost_at(source, rows.second, cols.first);
+/* The sign of what two rows gain by exchanging two columns; 0 if that is only rounding. */
+static int exchange_sign(const double *first, const double *second, int32_t left, int32_t right) {
+    double kept = first[left] + second[right];
+    double exchanged = first[right] + second[left];
     double noise = 1e-6 * (fabs(kept) + fabs(exchanged));
     return (kept - exchanged > noise) - (exchanged - kept > noise);
 }
 
-/* In a Monge matrix, that sign is the product of one for the rows and one for the columns. */
-static bool looks_sorted(const bjx_source *source) {
-    bjx_random random = {0};
-    int passes = 0;
-    int failures = 0;
-    for (int test = 0; test < (passes ? MOST_TESTS : TESTS_FOR_FIRST_PASS); test++) {
-        two rows[2];
-        two cols[2];
-        for (int k = 0; k < 2; k++) {
-            rows[k] = pick_two(&random, source->rows);
-            cols[k] = pick_two(&random, source->cols);
+/* In a Monge matrix that sign is the product of one for the rows and one for the columns. So any
+ * two pairs of rows agree on every pair of columns, or disagree on every one. `buffer` has room
+ * for three rows. */
+static bool looks_sorted(const bjx_source *source, double *buffer) {
+    int32_t half = source->cols / 2;
+    int agreements = 0;
+    int dissents = 0;
+    for (int triple = 0; triple < PROBED_TRIPLES; triple++) {
+        const double *rows[3];
+        for (int k = 0; k < 3; k++) {
+            int64_t place = k * PROBED_TRIPLES + triple;
+            rows[k] = bjx_read_row(source, (int32_t)(place * source->rows / (3 * PROBED_TRIPLES)),
+                                   buffer + k * bjx_row_pitch(source))
+                          .costs;
         }
-        int product = 1;
-        for (int k = 0; k < 4 && product; k++)
-            product *= exchange_sign(source, rows[k / 2], cols[k % 2]);
-        passes += product > 0;
-        failures += product < 0;
-        if (failures * PASSES_PER_FAILURE > passes + (source->rows > 256 ? PASSES_PER_FAILURE : 0))
+        int same = 0;
+        int opposite = 0;
+        for (int32_t col = 0; col < half; col += (half - 1) / PROBED_PAIRS + 1) {
+            int product = exchange_sign(rows[0], rows[1], col, col + half) *
+                          exchange_sign(rows[1], rows[2], col, col + half);
+            same += product > 0;
+            opposite += product < 0;
+        }
+        agreements += same > opposite ? same : opposite;
+        dissents += same > opposite ? opposite : same;
+        if (dissents * AGREEMENTS_PER_DISSENT > agreements + AGREEMENTS_PER_DISSENT)
             return false;
-        if (passes >= PASSES_NEEDED + failures * PASSES_PER_FAILURE)
-            return true;
+        if (source->rows < ROWS_FOR_TIES && same + opposite < PROBED_PAIRS * 3 / 4)
+            return false;
     }
-    return false;
+    return agreements >= AGREEMENTS_NEEDED + dissents * (AGREEMENTS_PER_DISSENT / 2);
 }
 
 /* Keys the columns by the difference of two rows, or the rows by that of two columns. Sets `ends`
@@ -139,29 +160,50 @@ static bool find_orders(const bjx_source *source, keyed *rows, keyed *cols) {
     return false;
 }
 
-/* Each price lies midway between what the two neighbouring rows allow. */
+/* Each price lies midway between what the two neighbouring rows allow. The sum is compensated,
+ * since its rounding would otherwise grow past the slack for ties. */
 static bool chain_prices(const bjx_source *source, const keyed *rows, const keyed *cols,
                          bjx_solution *solution) {
-    double price = 0;
+    bjx_sum price = {0};
     for (int32_t k = 0; k < source->rows; k++) {
-        for (int32_t row = k - 1; k > 0 && row <= k; row++)
-            price += 0.5 * (source->cost_at(source, rows[row].index, cols[k].index) -
-                            source->cost_at(source, rows[row].index, cols[k - 1].index));
-        if (!(fabs(price) < BJX_SAFE_RANGE))
+        for (int32_t row = k - 1; k > 0 && row <= k; row++) {
+            bjx_add(&price, 0.5 * source->cost_at(source, rows[row].index, cols[k].index));
+            bjx_add(&price, -0.5 * source->cost_at(source, rows[row].index, cols[k - 1].index));
+        }
+        if (!(fabs(bjx_sum_value(price)) < BJX_SAFE_RANGE))
             return false;
         solution->col_of[rows[k].index] = cols[k].index;
-        solution->price[cols[k].index] = price;
+        solution->price[cols[k].index] = bjx_sum_value(price);
     }
     return true;
 }
 
+/* Whether sampled rows would gain little by moving, against what they would lose. */
+static bool is_good_guess(const bjx_source *source, const bjx_solution *solution) {
+    bjx_random random = {0};
+    double gains = 0;
+    double losses = 0;
+    for (int k = 0; k < (source->rows < SAMPLED_MOVES ? source->rows : SAMPLED_MOVES); k++) {
+        int32_t row = bjx_random_below(&random, source->rows);
+        int32_t own = solution->col_of[row];
+        int32_t other = bjx_random_below(&random, source->cols);
+        double change = (source->cost_at(source, row, other) - solution->price[other]) -
+                        (source->cost_at(source, row, own) - solution->price[own]);
+        gains += bjx_max(-change, 0);
+        losses += bjx_max(change, 0);
+    }
+    return gains * LOSS_PER_GAIN <= losses;
+}
+
 void bjx_guess_sorted_pairing(const bjx_source *source, bjx_workspace *workspace,
                               bjx_solution *solution) {
-    if (!looks_sorted(source))
+    double *buffer = BJX_TAKE(workspace, 3 * bjx_row_pitch(source), double);
+    if (workspace->failed || !looks_sorted(source, buffer))
         return;
     keyed *rows = BJX_TAKE(workspace, 2 * (size_t)source->rows, keyed);
     keyed *cols = BJX_TAKE(workspace, 2 * (size_t)source->cols, keyed);
     solution->is_warm = !workspace->failed && find_orders(source, rows, cols) &&
                         chain_prices(source, sort_by_key(rows, source->rows),
-                                     sort_by_key(cols, source->cols), solution);
+                                     sort_by_key(cols, source->cols), solution) &&
+                        is_good_guess(source, solution);
 }

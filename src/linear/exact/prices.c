@@ -37,10 +37,10 @@ static int count_rivalries(bjx_engine *engine) {
         int32_t row = sampled_row(engine, k, 0);
         bjx_rescan(engine, row, 0);
         bjx_choice choice = bjx_choose(engine, row);
-        favourites[k] = choice.second > choice.best || choice.best < engine->lists[row].bound
+        favourites[k] = choice.second > choice.best || choice.best < bjx_list_of(engine, row)->bound
                             ? engine->list_cols[choice.entry]
-                        : engine->lists[row].count > 0
-                            ? engine->list_cols[choice.entry + k % engine->lists[row].count]
+                        : bjx_list_of(engine, row)->count > 0
+                            ? engine->list_cols[choice.entry + k % bjx_list_of(engine, row)->count]
                             : -1 - k;
         bool has_rival = false;
         for (int other = 0; other < k; other++)
@@ -50,23 +50,38 @@ static int count_rivalries(bjx_engine *engine) {
     return rivalries;
 }
 
-/* Integer costs get integer prices, which keep their ties. False if a mean is out of range. */
-static bool price_at_mean_costs(bjx_engine *engine) {
+static const double *read_sample(const bjx_engine *engine, int k) {
+    return bjx_read_row(engine->source, sampled_row(engine, k, 1), engine->scanners[0].rows).costs;
+}
+
+/* Prices each column at its mean cost. Integer costs get integer prices, which keep their ties:
+ * the highest at which no sampled row pays less than it did at the means. False if a mean is out
+ * of range. */
+static bool price_from_sample(bjx_engine *engine) {
+    double *means = engine->sample;
+    memset(means, 0, engine->cols * sizeof *means);
     for (int k = 0; k < SAMPLED_ROWS; k++) {
-        const double *costs =
-            bjx_read_row(engine->source, sampled_row(engine, k, 1), engine->scanners[0].rows).costs;
+        const double *costs = read_sample(engine, k);
         for (int32_t col = 0; col < engine->cols; col++)
-            engine->price[col] += costs[col];
+            means[col] += costs[col];
     }
     bool are_integers = true;
     for (int32_t col = 0; col < engine->cols; col++) {
-        if (!(fabs(engine->price[col]) < BJX_SAFE_RANGE))
+        if (!(fabs(means[col]) < BJX_SAFE_RANGE))
             return false;
-        are_integers = are_integers && engine->price[col] == floor(engine->price[col]);
+        are_integers = are_integers && means[col] == floor(means[col]);
+        means[col] /= SAMPLED_ROWS;
     }
-    for (int32_t col = 0; col < engine->cols; col++) {
-        double mean = engine->price[col] / SAMPLED_ROWS;
-        engine->price[col] = are_integers && P(15, 1) ? floor(mean) : mean;
+    for (int32_t col = 0; col < engine->cols; col++)
+        engine->price[col] = are_integers ? INFINITY : means[col];
+    for (int k = 0; k < SAMPLED_ROWS && are_integers; k++) {
+        const double *costs = read_sample(engine, k);
+        double least = INFINITY;
+        for (int32_t col = 0; col < engine->cols; col++)
+            least = bjx_min(costs[col] - means[col], least);
+        least = floor(least);
+        for (int32_t col = 0; col < engine->cols; col++)
+            engine->price[col] = bjx_min(costs[col] - least, engine->price[col]);
     }
     return true;
 }
@@ -78,12 +93,8 @@ void bjx_cancel_column_bias(bjx_engine *engine) {
     int rivalries = count_rivalries(engine);
     int by_chance = SAMPLED_ROWS * SAMPLED_ROWS / (2 * engine->cols);
     TRACE("rivalries %d", rivalries);
-    if (rivalries < 4 + 2 * by_chance)
-        return;
-    bool helps = price_at_mean_costs(engine) && count_rivalries(engine) < rivalries;
-    TRACE("means help %d", helps);
-    if (!helps) {
+    if (rivalries >= 4 + 2 * by_chance &&
+        !(price_from_sample(engine) && count_rivalries(engine) < rivalries + P(34, 0)))
         memset(engine->price, 0, engine->cols * sizeof *engine->price);
-        bjx_forget_shortlists(engine);
-    }
+    bjx_forget_shortlists(engine);
 }

@@ -57,8 +57,13 @@ BJX_INLINE bool compute_net_costs(const bjx_scan *scan, group_minima *minima) {
         bjx_vec_store(net + col, bjx_vec_fill(INFINITY));
     for (size_t col = whole; col < cols; col++)
         net[col] = costs[col] - prices[col];
-    for (size_t col = 0; col < whole; col += GROUPS)
+    const char *next = scan->next_row ? scan->next_row : (const char *)net;
+    size_t next_size = scan->next_row ? scan->next_cost_size : 0;
+    for (size_t col = 0; col < whole; col += GROUPS) {
+        __builtin_prefetch(next + col * next_size, 0, 2);
+        __builtin_prefetch(next + (col + GROUPS / 2) * next_size, 0, 2);
         add_net_costs(costs + col, prices + col, net + col, minima, checksums);
+    }
     static const double ZEROS[GROUPS];
     if (whole < cols)
         add_net_costs(net + whole, ZEROS, net + whole, minima, checksums);
@@ -118,11 +123,7 @@ BJX_INLINE int32_t collect_below(const bjx_scan *scan, double bound) {
         int32_t first_cols[BATCH + 1];
         size_t words = 0;
         for (int32_t col = start; col < scan->cols && col < start + BATCH * WORD; col += WORD) {
-            if (scan->next_costs && col + WORD <= scan->cols) {
-                BJX_UNROLL
-                for (int line = 0; line < WORD; line += 8)
-                    __builtin_prefetch(scan->next_costs + col + line, 0, 2);
-            }
+
             uint64_t set = word_below(scan->net + col, bound, false);
             sets[words] = set;
             first_cols[words] = col;

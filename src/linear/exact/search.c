@@ -32,7 +32,8 @@ struct bjx_search {
     double *distance; /* by column: +inf if unseen, -inf once settled */
     link *via;        /* by column */
     visit *visits;    /* by row */
-    bjx_heap heap;    /* of columns, and of rows as cols + row */
+    uint32_t number, *last_search_of_twins;
+    bjx_heap heap; /* of columns, and of rows as cols + row */
     int32_t *seen, seen_count;
 
     /* Columns in the order settled. Those from `next_settled` on await a visit to their holder. */
@@ -40,6 +41,10 @@ struct bjx_search {
     double *settled_at;
     /* Rows whose bound has been reached, each at most twice. */
     int32_t *due, due_count, next_due;
+    /* Settled columns' holders that may have an unlisted tie with a free column. */
+    int32_t *hopeful, hopeful_count;
+    /* By row: no free column has a net cost up to this. Their prices stay put, so it stays true. */
+    double *nothing_free_up_to;
 
     double level; /* the distance reached */
     double limit; /* nothing from here on matters */
@@ -67,17 +72,29 @@ bjx_search *bjx_take_search(const bjx_engine *engine) {
     search->settled = BJX_TAKE(workspace, cols, int32_t);
     search->settled_at = BJX_TAKE(workspace, cols, double);
     search->due = BJX_TAKE(workspace, 2 * rows, int32_t);
+    search->last_search_of_twins = BJX_TAKE(workspace, rows, uint32_t);
+    search->hopeful = BJX_TAKE(workspace, rows, int32_t);
+    search->nothing_free_up_to = BJX_TAKE(workspace, rows, double);
     for (size_t col = 0; col < cols && !workspace->failed; col++)
         search->distance[col] = INFINITY;
     return search;
+}
+
+void bjx_forget_searches(bjx_engine *engine) {
+    engine->search->number = 0;
+    for (int32_t row = 0; row < engine->rows; row++) {
+        engine->search->nothing_free_up_to[row] = -INFINITY;
+        engine->search->last_search_of_twins[row] = 0;
+    }
 }
 
 static void begin(bjx_search *search, bool seeks_stranded) {
     for (int32_t k = 0; k < search->seen_count; k++)
         search->distance[search->seen[k]] = INFINITY;
     bjx_heap_clear(&search->heap);
+    search->number++;
     search->seen_count = search->settled_count = search->next_settled = 0;
-    search->due_count = search->next_due = 0;
+    search->due_count = search->next_due = search->hopeful_count = 0;
     search->level = -INFINITY;
     search->limit = INFINITY;
     search->seeks_stranded = seeks_stranded;
@@ -92,7 +109,18 @@ static bool is_reached(const bjx_engine *engine, double distance) {
     return distance <= engine->search->level + engine->tie_slack;
 }
 
-static void settle(bjx_search *search, int32_t col) {
+static bool is_hopeful(const bjx_engine *engine, int32_t row) {
+    double own = bjx_own_net_cost(engine, row);
+    return (bjx_list_of(engine, row)->bound <= own + engine->tie_slack) &
+           (own > engine->search->nothing_free_up_to[bjx_eldest_twin(engine, row)]);
+}
+
+static void settle(const bjx_engine *engine, int32_t col) {
+    bjx_search *search = engine->search;
+    if (!search->seeks_stranded && !engine->source->offsets) {
+        search->hopeful[search->hopeful_count] = engine->row_of[col];
+        search->hopeful_count += is_hopeful(engine, engine->row_of[col]);
+    }
     search->distance[col] = -INFINITY;
     search->settled[search->settled_count] = col;
     search->settled_at[search->settled_count++] = search->level;
@@ -119,7 +147,7 @@ static inline void offer(const bjx_engine *engine, int32_t col, double distance,
         search->seen[search->seen_count++] = col;
     search->distance[col] = distance;
     if (is_reached(engine, distance))
-        settle(search, col);
+        settle(engine, col);
     else if (is_new)
         bjx_heap_push(&search->heap, col, distance);
     else
@@ -128,7 +156,7 @@ static inline void offer(const bjx_engine *engine, int32_t col, double distance,
 
 static void offer_shortlist(bjx_engine *engine, int32_t row) {
     bjx_search *search = engine->search;
-    const bjx_shortlist *list = &engine->lists[row];
+    const bjx_shortlist *list = bjx_list_of(engine, row);
     const int32_t *cols = engine->list_cols + list->begin;
     const double *costs = engine->list_costs + list->begin;
     double base = search->visits[row].base;
@@ -176,6 +204,12 @@ static void offer_whole_row(bjx_engine *engine, int32_t row) {
 
 static void visit_row(bjx_engine *engine, int32_t row, double base) {
     bjx_search *search = engine->search;
+    if (engine->eldest_twin) {
+        uint32_t *last_search = &search->last_search_of_twins[engine->eldest_twin[row]];
+        if (*last_search == search->number)
+            return;
+        *last_search = search->number;
+    }
     search->visits[row] = (visit){.base = base};
     double skipping = base + bjx_skip_cost(engine, row);
     if (skipping < search->limit && !search->seeks_stranded)
@@ -190,7 +224,9 @@ static void visit_holders(bjx_engine *engine, int32_t col) {
 
 static void look_past_bound(bjx_engine *engine, int32_t row) {
     visit *visited = &engine->search->visits[row];
-    if (visited->was_rescanned) {
+    if (visited->was_rescanned ||
+        engine->search->nothing_free_up_to[bjx_eldest_twin(engine, row)] >=
+            engine->search->level - visited->base) {
         offer_whole_row(engine, row);
         return;
     }
@@ -199,18 +235,38 @@ static void look_past_bound(bjx_engine *engine, int32_t row) {
     offer_shortlist(engine, row);
 }
 
+/* Among heavy ties, a search can wander through most rows for want of the one that leads out. */
+static void look_for_free_tie(bjx_engine *engine, int32_t row) {
+    bjx_search *search = engine->search;
+    if (!is_hopeful(engine, row)) /* a twin has looked since */
+        return;
+    double tied = bjx_own_net_cost(engine, row) + engine->tie_slack;
+    int64_t entry = bjx_find_free_entry(engine, row, tied);
+    if (entry < 0) {
+        bjx_rescan(engine, row, engine->tie_slack);
+        entry = bjx_find_free_entry(engine, row, tied);
+    }
+    if (entry >= 0)
+        offer(engine, engine->list_cols[entry], search->level,
+              (link){row, engine->list_costs[entry]});
+    else if (bjx_list_of(engine, row)->bound <= tied)
+        search->nothing_free_up_to[bjx_eldest_twin(engine, row)] = tied;
+}
+
 /* Takes all that ties for nearest from the heap. False if nothing is left before the limit. */
-static bool advance_level(const bjx_engine *engine) {
+static bool advance_level(bjx_engine *engine) {
     bjx_search *search = engine->search;
     if (bjx_heap_least(&search->heap) + engine->tie_slack >= search->limit)
         return false;
     search->level = bjx_heap_least(&search->heap);
+    if (search->level > BJX_SAFE_RANGE)
+        engine->outcome = BJX_OUT_OF_RANGE;
     do {
         int32_t item = bjx_heap_pop(&search->heap);
         if (item >= engine->cols)
             search->due[search->due_count++] = item - engine->cols;
         else if (search->distance[item] != -INFINITY)
-            settle(search, item);
+            settle(engine, item);
     } while (is_reached(engine, bjx_heap_least(&search->heap)));
     return true;
 }
@@ -221,11 +277,15 @@ static void grow_tree(bjx_engine *engine) {
     int64_t turn_ends = engine->work + engine->scan_work;
     while (bjx_is_running(engine) && !is_reached(engine, search->limit)) {
         bool has_settled = search->next_settled < search->settled_count;
-        if (search->next_due < search->due_count && (!has_settled || engine->work >= turn_ends)) {
+        if (search->hopeful_count > 0) {
+            look_for_free_tie(engine, search->hopeful[--search->hopeful_count]);
+        } else if (search->next_due < search->due_count &&
+                   (!has_settled || engine->work >= turn_ends)) {
             look_past_bound(engine, search->due[search->next_due++]);
             turn_ends = engine->work + engine->scan_work;
         } else if (has_settled) {
             int32_t col = search->settled[search->next_settled++];
+            bjx_count_work(engine, WORK_PER_OFFER);
             if (!has_room(engine, col))
                 visit_holders(engine, col);
             else if (--search->stranded_left == 0)

@@ -79,6 +79,7 @@ static void list_row(const bjx_engine *engine, bjx_scanner *scanner, int32_t row
     scan->cols = engine->cols;
     scan->prices = engine->price;
     scan->skip = bjx_skip_cost(engine, row);
+    scan->next_cost_size = engine->source->stored_cost_size;
     scan->net = scanner->net;
     scan->found = scanner->found;
     bjx_shortlist *list = &engine->lists[row];
@@ -96,12 +97,18 @@ static void list_row(const bjx_engine *engine, bjx_scanner *scanner, int32_t row
 }
 
 void bjx_rescan(bjx_engine *engine, int32_t row, double slack) {
+    row = bjx_eldest_twin(engine, row);
     bjx_scanner *scanner = &engine->scanners[0];
     bjx_scan scan = {.costs = bjx_read_row(engine->source, row, scanner->rows).costs,
+                     .next_row = engine->likely_next >= 0
+                                     ? bjx_stored_row(engine->source,
+                                                      bjx_eldest_twin(engine, engine->likely_next))
+                                     : NULL,
                      .tie_slack = slack,
                      .free_cols = engine->free_cols,
                      .first_tie = bjx_random_below(&engine->random, engine->cols)};
     list_row(engine, scanner, row, &scan);
+    engine->likely_next = BJX_FREE;
     STAT(scans);
     if (scanner->out_of_range)
         engine->outcome = BJX_OUT_OF_RANGE;
@@ -118,16 +125,15 @@ static void scan_panel(const bjx_engine *engine, bjx_scanner *scanner, int32_t f
         first++;
     while (first < end && !is_unlisted(engine, end - 1))
         end--;
-    size_t pitch = source->in_place ? source->in_place_pitch : bjx_row_pitch(source);
-    const double *costs = source->in_place ? source->in_place + first * pitch : scanner->rows;
-    if (!source->in_place && first < end)
+    size_t pitch = bjx_row_pitch(source);
+    if (!source->is_in_place && first < end)
         source->fetch(source, first, end - first, scanner->rows, pitch);
-    for (int32_t row = first; row < end; row++, costs += pitch) {
+    for (int32_t row = first; row < end; row++) {
         /* Ties start on the diagonal: rows then want different ones, and constant costs give
          * the identity. */
-        bjx_scan scan = {.costs = costs,
-                         .next_costs =
-                             source->in_place && row + 1 < engine->rows ? costs + pitch : NULL,
+        bjx_scan scan = {.costs = source->is_in_place ? bjx_stored_row(source, row)
+                                                      : scanner->rows + (row - first) * pitch,
+                         .next_row = bjx_stored_row(source, (row + 1) % engine->rows),
                          .tie_slack = engine->tie_slack,
                          .first_tie = row % engine->cols};
         if (is_unlisted(engine, row))

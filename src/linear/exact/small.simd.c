@@ -27,35 +27,40 @@ enum {
 };
 static const double FIRST_INCREMENT = 0.2, INCREMENT_RATIO = 6;
 
-typedef bjx_uint128 col_set;
+enum {
+    WORD = 64,
+    WORDS = BJX_SMALL_SIDE / WORD
+};
 
 typedef struct small {
     int rows, cols;
     const double *costs, *skip;
     int32_t *col_of;
-    col_set free_cols;
+    double tie_slack;
+    bool has_raised_prices;
+    uint64_t free_cols[WORDS];
     int waiting_count;
     int32_t waiting[BJX_SMALL_SIDE]; /* the free rows */
     int32_t row_of[BJX_SMALL_SIDE];
+    double least_cost[BJX_SMALL_SIDE]; /* by row */
     _Alignas(64) double price[BJX_SMALL_SIDE];
 } small;
 
 #define EACH_VECTOR(col, width) for (int col = 0; (col) < (width); (col) += BJX_LANES)
+#define EACH_WORD(word, width) for (int word = 0; (word)*WORD < (width); (word)++)
 
-BJX_INLINE col_set only(int col, int width) {
-    return width <= 64 ? (col_set)((uint64_t)1 << col) : (col_set)1 << col;
-}
-
-BJX_INLINE int first_of(col_set set, int width) {
-    uint64_t low = (uint64_t)set;
-    if (width <= 64)
-        return __builtin_ctzll(low);
-    uint64_t is_high = low == 0;
-    return (int)(64 * is_high) + __builtin_ctzll(low | ((uint64_t)(set >> 64) & -is_high));
-}
-
-BJX_INLINE uint64_t word_at_most(const double *values, bjx_vec bound, int count) {
+/* The columns of one word whose values are at most `bound`, as bits. */
+BJX_INLINE uint64_t word_at_most(const double *values, bjx_vec bound, int word, int width) {
+    int count = width - word * WORD;
+    values += (ptrdiff_t)word * WORD;
     uint64_t set = 0;
+    if (count >= WORD) {
+        BJX_UNROLL
+        EACH_VECTOR(col, WORD) {
+            set |= bjx_vec_at_most(bjx_vec_load(values + col), bound) << col;
+        }
+        return set;
+    }
     for (int col = 0; col < count; col += WIDTH_STEP) {
         uint64_t step = 0;
         EACH_VECTOR(lane, WIDTH_STEP) {
@@ -66,11 +71,29 @@ BJX_INLINE uint64_t word_at_most(const double *values, bjx_vec bound, int count)
     return set;
 }
 
-BJX_INLINE col_set cols_at_most(const double *values, bjx_vec bound, int width) {
-    if (width <= 64)
-        return word_at_most(values, bound, width);
-    return word_at_most(values, bound, 64) | (col_set)word_at_most(values + 64, bound, width - 64)
-                                                 << 64;
+/* The first column whose value is at most some bound, and the first such that is free. */
+typedef struct firsts {
+    unsigned any, free; /* NONE or more if there is none */
+} firsts;
+
+enum {
+    NONE = 1 << 20
+};
+
+BJX_INLINE unsigned first_of(uint64_t set, int word, unsigned earlier) {
+    unsigned col = (unsigned)(word * WORD + __builtin_ctzll(set | (uint64_t)1 << 63));
+    col |= NONE & -(unsigned)(set == 0);
+    return col < earlier ? col : earlier;
+}
+
+BJX_INLINE firsts first_at_most(const small *s, const double *values, bjx_vec bound, int width) {
+    firsts found = {~0U, ~0U};
+    EACH_WORD(word, width) {
+        uint64_t set = word_at_most(values, bound, word, width);
+        found.any = first_of(set, word, found.any);
+        found.free = first_of(set & s->free_cols[word], word, found.free);
+    }
+    return found;
 }
 
 BJX_INLINE const double *row_costs(const small *s, int row, int width) {
@@ -93,14 +116,30 @@ BJX_INLINE double least_net_cost(const small *s, int row, int width) {
     return bjx_vec_least(least)[0];
 }
 
-BJX_INLINE void pair(small *s, int row, int col, int width) {
-    s->col_of[row] = col;
+BJX_INLINE void pair(small *s, int row, unsigned col, int width) {
+    s->col_of[row] = (int32_t)col;
     s->row_of[col] = row;
-    s->free_cols &= ~only(col, width);
+    s->free_cols[width <= WORD ? 0 : col / WORD] &= ~((uint64_t)1 << col % WORD);
+}
+
+/* Pairs a row with a free column, or leaves it free. No branch: `pairs` is often a coin toss. */
+BJX_INLINE void pair_if(small *s, int pairs, int row, unsigned col, int width) {
+    s->col_of[row] = BJX_FREE + (((int32_t)col - BJX_FREE) & -pairs);
+    s->row_of[col] += (row - BJX_FREE) & -pairs;
+    s->free_cols[width <= WORD ? 0 : col / WORD] ^= (uint64_t)pairs << col % WORD;
+}
+
+BJX_INLINE void keep_or_wait(small *s, int is_kept, int row, int col, int width) {
+    pair_if(s, is_kept, row, col & -is_kept, width);
+    s->waiting[s->waiting_count] = row;
+    s->waiting_count += !is_kept;
 }
 
 BJX_INLINE void free_all_cols(small *s, int width) {
-    s->free_cols = s->cols == BJX_SMALL_SIDE ? ~(col_set)0 : ((col_set)1 << s->cols) - 1;
+    EACH_WORD(word, width) {
+        int spare = (word + 1) * WORD - s->cols;
+        s->free_cols[word] = ~(uint64_t)0 >> (spare > 0 ? spare : 0);
+    }
     for (int col = 0; col < width; col++)
         s->row_of[col] = BJX_FREE;
     s->waiting_count = 0;
@@ -119,7 +158,6 @@ BJX_INLINE double choose_greedily(small *s, int width) {
     bjx_vec checksum = {0}; /* NaN survives a sum, though not a minimum */
     double magnitudes = 0;
     free_all_cols(s, width);
-    col_set free_cols = s->free_cols;
     int waiting_count = 0;
     for (int row = 0; row < s->rows; row++) {
         const double *costs = row_costs(s, row, width);
@@ -131,53 +169,60 @@ BJX_INLINE double choose_greedily(small *s, int width) {
         }
         checksum += sum;
         least = bjx_vec_least(least);
+        s->least_cost[row] = least[0];
         bool skips = s->skip && s->skip[row] <= least[0];
         magnitudes += fabs(least[0] < INFINITY && !skips ? least[0] : 0);
-        /* Without branches: whether a row finds a column is a coin toss. */
-        col_set choices = cols_at_most(costs, least, width) & free_cols;
-        choices &= -(col_set)(!skips & (least[0] < INFINITY));
-        int found = choices != 0;
-        int col = first_of(choices | only(width - 1, width), width);
-        s->col_of[row] = found ? col : BJX_FREE - skips;
-        s->row_of[col] += (row - BJX_FREE) & -found;
-        free_cols ^= choices & -choices;
+
+        unsigned col = first_at_most(s, costs, least, width).free;
+        int found = (col < NONE) & !skips & (least[0] < INFINITY);
+        pair_if(s, found, row, col & -found, width);
+        s->col_of[row] -= skips * (BJX_FREE - BJX_SKIPPED);
         s->waiting[waiting_count] = row;
         waiting_count += !found & !skips;
     }
-    s->free_cols = free_cols;
     s->waiting_count = waiting_count;
     return bjx_vec_has_nan(checksum) || magnitudes > BJX_SAFE_RANGE ? NAN : magnitudes;
 }
 
-/* Prices each column at its least cost. False if that is out of range for some column. */
-BJX_INLINE bool reduce_columns(small *s, int width) {
-    col_set in_range = 0;
+/* Prices each column at its least cost, or at 0 if that is out of range. */
+BJX_INLINE void reduce_columns(small *s, int width) {
+
     EACH_VECTOR(col, width) {
         bjx_vec least = bjx_vec_fill(INFINITY);
         for (int row = 0; row < s->rows; row++)
             least = bjx_vec_min(least, bjx_vec_load(row_costs(s, row, width) + col));
-        in_range |= (col_set)bjx_vec_less(least, bjx_vec_fill(BJX_SAFE_RANGE)) << col;
+
         bjx_vec_store(s->price + col,
                       bjx_vec_if_less(least, bjx_vec_fill(BJX_SAFE_RANGE), least, (bjx_vec){0}));
     }
-    free_everything(s, width);
-    return in_range == s->free_cols;
+    s->has_raised_prices = true;
+    /* A pair at its column's least cost has a net cost of 0, and none is lower. */
+    free_all_cols(s, width);
+    for (int row = 0; row < s->rows; row++) {
+        int col = s->col_of[row] < 0 ? 0 : s->col_of[row];
+        int is_kept = (s->col_of[row] >= 0) & (net_cost(s, row, col, width) == 0);
+        keep_or_wait(s, is_kept, row, col, width);
+    }
 }
 
 /* Free rows take their best columns in turn, and lower the price until their second best is
  * better by `increment`. With no increment, every matched row keeps its least net cost.
  * For balanced problems. */
-BJX_INLINE void bid(small *s, double increment, double largest_bid, int bids, int rows_to_leave,
-                    int width) {
+BJX_INLINE int bid(small *s, double increment, double largest_bid, int bids, int rows_to_leave,
+                   int width) {
     _Alignas(64) double net[BJX_SMALL_SIDE];
-    uint8_t queue[256];
+    enum {
+        RING = 2 * BJX_SMALL_SIDE
+    };
+    int32_t queue[RING];
+    int ties = 0;
     unsigned head = 0;
     unsigned tail = (unsigned)s->waiting_count;
     for (unsigned k = 0; k < tail; k++)
-        queue[k] = (uint8_t)s->waiting[k];
+        queue[k] = s->waiting[k];
     s->waiting_count = 0;
     for (; (int)(tail - head) > rows_to_leave && bids > 0; bids--) {
-        int row = queue[head++ % 256];
+        int row = queue[head++ % RING];
         bjx_vec_top2 top = {bjx_vec_fill(INFINITY), bjx_vec_fill(INFINITY)};
         EACH_VECTOR(col, width) {
             bjx_vec costs = net_costs(s, row, col, width);
@@ -185,39 +230,44 @@ BJX_INLINE void bid(small *s, double increment, double largest_bid, int bids, in
             top = bjx_vec_top2_add(top, costs);
         }
         top = bjx_vec_top2_least(top);
-        col_set best = cols_at_most(net, top.best, width);
-        double drop = bjx_min(top.second[0] - top.best[0], largest_bid) + increment;
-        if (drop == increment && (best & s->free_cols))
-            best &= s->free_cols;
-        else if (drop == 0 || top.best[0] > BJX_SAFE_RANGE)
-            best = 0;
-        if (!best) {
+        firsts best = first_at_most(s, net, top.best + s->tie_slack, width);
+        double lead = top.second[0] - top.best[0];
+        unsigned col = best.free < NONE ? best.free : best.any;
+        bool is_tied = !(lead > s->tie_slack);
+        ties += is_tied;
+        if ((is_tied && increment == 0 && best.free >= NONE) || top.best[0] > BJX_SAFE_RANGE) {
             s->waiting[s->waiting_count++] = row;
             continue;
         }
-        int col = first_of(best, width);
+        double drop = (is_tied ? 0 : bjx_min(lead, largest_bid)) + increment;
+        STAT(bids);
         bjx_vec_set_element(s->price, col, bjx_vec_fill(s->price[col] - drop));
-        queue[tail % 256] = (uint8_t)s->row_of[col];
+        queue[tail % RING] = s->row_of[col];
         tail += s->row_of[col] != BJX_FREE;
         pair(s, row, col, width);
     }
     while (head != tail)
-        s->waiting[s->waiting_count++] = queue[head++ % 256];
+        s->waiting[s->waiting_count++] = queue[head++ % RING];
+    return ties;
 }
 
-/* The mean excess of a net cost over its row's least, in a few rows, without stand-ins. */
-BJX_INLINE double net_cost_spread(const small *s, double largest_bid, int width) {
+/* The mean excess of a net cost over its row's least, in a few rows. It is 0 if one cost fills
+ * much of those rows: that is a stand-in for "cannot", and would mislead an auction. */
+BJX_INLINE double net_cost_spread(const small *s, int width) {
     double sum = 0;
     int count = 0;
+    int repeats = 0;
     for (int row = s->rows / 8; row < s->rows; row += s->rows / 4) {
+        const double *costs = row_costs(s, row, width);
         double least = least_net_cost(s, row, width);
-        for (int col = row % 2; col < s->cols; col += 2) {
-            double excess = net_cost(s, row, col, width) - least;
-            sum += excess < 16 * largest_bid ? excess : 0;
-            count += excess < 16 * largest_bid;
+        for (int col = 1 + row % 2; col < s->cols; col += 2) {
+            double excess = costs[col] - s->price[col] - least;
+            sum += excess < BJX_SAFE_RANGE ? excess : 0;
+            count += excess < BJX_SAFE_RANGE;
+            repeats += (excess < BJX_SAFE_RANGE) & (costs[col] == costs[col - 1]);
         }
     }
-    return count ? sum / count : 0;
+    return repeats * 8 < count ? sum / count : 0;
 }
 
 /* Leaves only matched rows that have their least net cost. One loop serves every phase, since
@@ -225,15 +275,15 @@ BJX_INLINE double net_cost_spread(const small *s, double largest_bid, int width)
 BJX_INLINE void run_bidding(small *s, double largest_bid, int width) {
     double increment = 0;
     for (int phase = -1;; phase++) {
-        bid(s, increment, largest_bid, s->rows * (increment ? AUCTION_BIDS_PER_ROW : BIDS_PER_ROW),
-            increment ? s->rows / ROWS_PER_UNFINISHED_BID : 0, width);
-        if (phase < 0 && s->rows >= ROWS_FOR_AUCTION &&
-            s->waiting_count > s->rows / FREE_SHARE_FOR_AUCTION)
-            increment = FIRST_INCREMENT * net_cost_spread(s, largest_bid, width);
-        else if (increment == 0)
+        int ties = bid(s, increment, largest_bid,
+                       s->rows * (increment ? AUCTION_BIDS_PER_ROW : P(26, BIDS_PER_ROW)),
+                       increment ? s->rows / ROWS_PER_UNFINISHED_BID : 0, width);
+        if (phase < 0 && s->rows >= P(24, ROWS_FOR_AUCTION) && ties < P(25, 0.15) * s->rows &&
+            s->waiting_count > s->rows / P(27, FREE_SHARE_FOR_AUCTION))
+            increment = P(32, FIRST_INCREMENT) * INCREMENT_RATIO * net_cost_spread(s, width);
+        if (increment == 0)
             return;
-        else
-            increment = phase + 1 < AUCTION_PHASES ? increment / INCREMENT_RATIO : 0;
+        increment = phase + 1 < P(28, AUCTION_PHASES) ? increment / INCREMENT_RATIO : 0;
         free_everything(s, width);
     }
 }
@@ -241,104 +291,169 @@ BJX_INLINE void run_bidding(small *s, double largest_bid, int width) {
 /* Takes over a guess: its prices, and those of its pairs that have their least net cost. */
 BJX_INLINE void keep_tight_pairs(small *s, const int32_t *guess, const double *price, int width) {
     memcpy(s->price, price, s->cols * sizeof *price);
+    s->has_raised_prices = true;
     free_all_cols(s, width);
     double magnitudes = 0;
     for (int row = 0; row < s->rows; row++)
         magnitudes += guess[row] < 0 ? 0 : fabs(row_costs(s, row, width)[guess[row]]);
-    double slack = magnitudes < BJX_SAFE_RANGE ? BJX_TIE_SLACK * magnitudes / s->rows : 0;
+    s->tie_slack = magnitudes < BJX_SAFE_RANGE ? BJX_TIE_SLACK * magnitudes / s->rows : 0;
     for (int row = 0; row < s->rows; row++) {
         int col = guess[row];
         double least = bjx_min(least_net_cost(s, row, width), BJX_SAFE_RANGE);
-        if (col >= 0 && net_cost(s, row, col, width) <= least + slack)
-            pair(s, row, col, width);
-        else
-            s->waiting[s->waiting_count++] = row;
+        int is_kept = col >= 0 && net_cost(s, row, col, width) <= least + s->tie_slack;
+        keep_or_wait(s, is_kept, row, col, width);
     }
 }
+
+/* Rows at one distance are relaxed this many at a time, which shares most loads and stores. */
+enum {
+    BATCH = 4
+};
+
+typedef struct visit {
+    int32_t row;
+    int32_t batch_size; /* of the batch that starts here */
+    double base;        /* the distance to the row, less its own net cost */
+    double distance;
+} visit;
 
 /* Dijkstra's tree from one free row. */
 typedef struct tree {
     _Alignas(64) double distance[BJX_SMALL_SIDE];   /* +inf once settled */
     _Alignas(64) double open_price[BJX_SMALL_SIDE]; /* -inf once settled, so never reached again */
-    _Alignas(64) double via_row[BJX_SMALL_SIDE];
-    int settled_count;
-    int32_t settled[BJX_SMALL_SIDE];
-    double settled_at[BJX_SMALL_SIDE];
+    _Alignas(64) double via_batch[BJX_SMALL_SIDE];
+    int visit_count;
+    visit visits[BJX_SMALL_SIDE + 1]; /* the start, and the holders of the settled columns */
 } tree;
 
-/* Returns the least distance to a column that is not settled. */
-BJX_INLINE bjx_vec relax(tree *t, const double *costs, int row, double base, int width) {
+/* Relaxes the batch at `first`, repeating its last row to fill `unrolled` places. Returns the least
+ * distance to a column that is not settled. */
+BJX_INLINE double relax(const small *s, tree *t, int first, int unrolled, int width) {
+    const double *costs[BATCH];
+    double bases[BATCH];
+    for (int k = 0, size = t->visits[first].batch_size; k < unrolled; k++) {
+        const visit *visited = &t->visits[first + (k == 0 || k < size ? k : size - 1)];
+        costs[k] = row_costs(s, visited->row, width);
+        bases[k] = visited->base;
+    }
     bjx_vec least = bjx_vec_fill(INFINITY);
     for (int step = 0; step < width; step += WIDTH_STEP) {
         bjx_vec step_least = bjx_vec_fill(INFINITY);
         EACH_VECTOR(lane, WIDTH_STEP) {
             int col = step + lane;
+            bjx_vec offered = bjx_vec_load(costs[0] + col) + bases[0];
+            for (int k = 1; k < unrolled; k++)
+                offered = bjx_vec_min(offered, bjx_vec_load(costs[k] + col) + bases[k]);
+            offered -= bjx_vec_load(t->open_price + col);
             bjx_vec known = bjx_vec_load(t->distance + col);
-            bjx_vec offered = bjx_vec_load(costs + col) - bjx_vec_load(t->open_price + col) + base;
-            bjx_vec_store(t->via_row + col, bjx_vec_if_less(offered, known, bjx_vec_fill(row),
-                                                            bjx_vec_load(t->via_row + col)));
+            bjx_vec_store(t->via_batch + col, bjx_vec_if_less(offered, known, bjx_vec_fill(first),
+                                                              bjx_vec_load(t->via_batch + col)));
             known = bjx_vec_min(offered, known);
             bjx_vec_store(t->distance + col, known);
             step_least = lane ? bjx_vec_min(step_least, known) : known;
         }
         least = bjx_vec_min(least, step_least);
     }
-    return bjx_vec_least(least);
+    STAT(visits);
+    return bjx_vec_least(least)[0];
+}
+
+/* The row through which a column was reached. */
+BJX_INLINE int row_before(const small *s, const tree *t, int col, int width) {
+    const visit *batch = &t->visits[(int)t->via_batch[col]];
+    int best = 0;
+    for (int k = 1; k < batch->batch_size; k++)
+        if (row_costs(s, batch[k].row, width)[col] + batch[k].base <
+            row_costs(s, batch[best].row, width)[col] + batch[best].base)
+            best = k;
+    return batch[best].row;
 }
 
 /* Ends a search at distance `length`, where `row` moves to `col` or is skipped. */
-BJX_INLINE void augment(small *s, const tree *t, int start, int row, int col, double length,
-                        int width) {
-    for (int k = 0; k < t->settled_count; k++)
-        s->price[t->settled[k]] += t->settled_at[k] - length;
+BJX_INLINE void augment(small *s, const tree *t, int row, int col, double length, int width) {
+    for (int k = 1; k < t->visit_count; k++)
+        s->price[s->col_of[t->visits[k].row]] += t->visits[k].distance - length;
     for (;;) {
         int vacated = s->col_of[row];
         if (col == BJX_SKIPPED)
             s->col_of[row] = BJX_SKIPPED;
         else
             pair(s, row, col, width);
-        if (row == start)
+        if (row == t->visits[0].row)
             return;
         col = vacated;
-        row = (int)t->via_row[col];
+        row = row_before(s, t, col, width);
     }
+}
+
+/* Settles every column at `distance`, unless one is free: then returns that one. */
+BJX_INLINE int settle_ties(const small *s, tree *t, double distance, int width) {
+    uint64_t tied[WORDS];
+    unsigned words = 0;
+    unsigned free_col = NONE;
+    EACH_WORD(word, width) {
+        tied[word] = word_at_most(t->distance, bjx_vec_fill(distance + s->tie_slack), word, width);
+        words |= (unsigned)(tied[word] != 0) << word;
+        free_col = first_of(tied[word] & s->free_cols[word], word, free_col);
+    }
+    if (free_col < NONE)
+        return (int)free_col;
+    int count = t->visit_count;
+    do {
+        int word = width <= WORD ? 0 : __builtin_ctz(words);
+        uint64_t set = tied[word];
+        do {
+            int col = word * WORD + __builtin_ctzll(set);
+            bjx_vec_set_element(t->distance, col, bjx_vec_fill(INFINITY));
+            bjx_vec_set_element(t->open_price, col, bjx_vec_fill(-INFINITY));
+            int row = s->row_of[col];
+            t->visits[count++] = (visit){row, 1, distance - net_cost(s, row, col, width), distance};
+        } while (set &= set - 1);
+    } while (width > WORD && (words &= words - 1));
+    t->visit_count = count;
+    return BJX_FREE;
 }
 
 BJX_INLINE bjx_outcome search(small *s, int start, int width) {
     tree t;
-    t.settled_count = 0;
+    t.visits[0] = (visit){.row = start, .batch_size = 1};
+    t.visit_count = 1;
     EACH_VECTOR(col, width) {
         bjx_vec_store(t.distance + col, bjx_vec_fill(INFINITY));
         bjx_vec_store(t.open_price + col, bjx_vec_load(s->price + col));
-        bjx_vec_store(t.via_row + col, bjx_vec_fill(0));
+        bjx_vec_store(t.via_batch + col, bjx_vec_fill(0));
     }
     double skip_distance = INFINITY;
     int skipping_row = BJX_FREE;
-    double base = 0; /* the distance to `row`, less its net cost */
-    for (int row = start;;) {
-        if (s->skip && base + s->skip[row] < skip_distance) {
-            skip_distance = base + s->skip[row];
-            skipping_row = row;
+    double distance = -INFINITY;
+    for (int next = 0;;) {
+        int first = next++;
+        double nearest = 0;
+        if (next == t.visit_count) {
+            nearest = relax(s, &t, first, 1, width);
+        } else {
+            next = first + BATCH < t.visit_count ? first + BATCH : t.visit_count;
+            t.visits[first].batch_size = next - first;
+            nearest = relax(s, &t, first, BATCH, width);
         }
-        bjx_vec nearest = relax(&t, row_costs(s, row, width), row, base, width);
-        double distance = bjx_min(nearest[0], skip_distance);
+        for (int k = first; s->skip && k < next; k++) {
+            double skipping = t.visits[k].base + s->skip[t.visits[k].row];
+            skipping_row = skipping < skip_distance ? t.visits[k].row : skipping_row;
+            skip_distance = bjx_min(skipping, skip_distance);
+        }
+        nearest = bjx_min(nearest, skip_distance);
+        if (next == t.visit_count)
+            distance = nearest;
+        else if (nearest > distance + s->tie_slack)
+            continue;
         if (distance > BJX_SAFE_RANGE)
             return distance == INFINITY ? BJX_NO_MATCHING : BJX_OUT_OF_RANGE;
-        col_set tied = cols_at_most(t.distance, nearest, width);
-        if (distance == skip_distance || (tied & s->free_cols)) {
-            int col =
-                distance == skip_distance ? BJX_SKIPPED : first_of(tied & s->free_cols, width);
-            row = col == BJX_SKIPPED ? skipping_row : (int)t.via_row[col];
-            augment(s, &t, start, row, col, distance, width);
+        int col = nearest == skip_distance ? BJX_SKIPPED : settle_ties(s, &t, distance, width);
+        if (col != BJX_FREE) {
+            int row = col == BJX_SKIPPED ? skipping_row : row_before(s, &t, col, width);
+            augment(s, &t, row, col, distance, width);
             return BJX_SOLVED;
         }
-        int col = first_of(tied, width);
-        t.settled[t.settled_count] = col;
-        t.settled_at[t.settled_count++] = distance;
-        bjx_vec_set_element(t.distance, col, bjx_vec_fill(INFINITY));
-        bjx_vec_set_element(t.open_price, col, bjx_vec_fill(-INFINITY));
-        row = s->row_of[col];
-        base = distance - net_cost(s, row, col, width);
     }
 }
 
@@ -346,6 +461,9 @@ BJX_INLINE double measure_gap(const small *s, const double *paid, int width) {
     double gap = 0;
     for (int row = 0; row < s->rows; row++) {
         int col = s->col_of[row];
+        /* While prices have only fallen from 0, no net cost lies below its row's least cost. */
+        if (!s->has_raised_prices && col >= 0 && paid[row] - s->price[col] == s->least_cost[row])
+            continue;
         double other = least_net_cost(s, row, width);
         if (s->skip && col >= 0)
             other = bjx_min(other, s->skip[row]);
@@ -376,6 +494,7 @@ BJX_INLINE bjx_outcome solve_at_width(const bjx_source *source, double *costs,
     s.rows = source->rows;
     s.cols = source->cols;
     s.costs = costs;
+    s.has_raised_prices = false;
     s.skip = source->skip;
     s.col_of = solution->col_of;
     EACH_VECTOR(col, width) {
@@ -390,12 +509,12 @@ BJX_INLINE bjx_outcome solve_at_width(const bjx_source *source, double *costs,
     double least_costs = choose_greedily(&s, width);
     if (isnan(least_costs))
         return BJX_OUT_OF_RANGE;
+    s.tie_slack = BJX_TIE_SLACK * least_costs / s.rows;
     bool was_greedy = s.waiting_count == 0;
     if (!was_greedy && is_warm)
         keep_tight_pairs(&s, guess, solution->price, width);
-    if (bjx_is_balanced(source) && s.waiting_count > 1 + s.rows / 8) {
-        if (!reduce_columns(&s, width))
-            return BJX_OUT_OF_RANGE;
+    if (bjx_is_balanced(source) && s.waiting_count > 1 + s.rows / P(31, 4)) {
+        reduce_columns(&s, width);
         run_bidding(&s, bjx_largest_bid(least_costs, s.rows), width);
     }
     for (int k = 0; k < s.waiting_count; k++) {

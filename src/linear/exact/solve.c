@@ -25,11 +25,11 @@ bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *sol
                                  bjx_solution *solution) {
     bjx_workspace *workspace = solver->workspace;
     bjx_mark mark = workspace->top;
-    if (!solution->is_warm && source->rows >= ROWS_FOR_SORTING && bjx_is_balanced(source) &&
+    if (!solution->is_warm && source->rows >= P(29, ROWS_FOR_SORTING) && bjx_is_balanced(source) &&
         source->cost_at)
         bjx_guess_sorted_pairing(source, workspace, solution);
     bjx_outcome outcome = BJX_NO_MEMORY;
-    if (source->offsets || source->rows > BJX_SMALL_SIDE || source->cols > P(23, BJX_SMALL_SIDE)) {
+    if (source->offsets || source->rows > BJX_SMALL_SIDE || source->cols > P(23, 512)) {
         outcome = bjx_run_engine(source, solver, solution);
     } else {
         double *costs = BJX_TAKE(workspace, source->rows * bjx_row_pitch(source), double);

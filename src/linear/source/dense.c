@@ -51,8 +51,11 @@ void bjx_dense_source(const bjx_matrix *matrix, bjx_reading reading, bjx_source 
                  : lines > MOST_COLS_OF_PANEL ? THIN_PANEL
                                               : PANEL,
         .work_per_cost = along_lines ? WORK_ALONG_LINES : WORK_ACROSS_LINES,
-        .in_place = along_lines && !needs_conversion ? matrix->values : NULL,
-        .in_place_pitch = bjx_line_stride(matrix),
+        .stored = along_lines ? matrix->values : NULL,
+        .stored_pitch = bjx_line_stride(matrix) * bjx_dtype_size(matrix->dtype),
+        .stored_cost_size = bjx_dtype_size(matrix->dtype),
+        .is_as_stored = along_lines && !matrix->forbidden,
+        .is_in_place = along_lines && !needs_conversion,
         .cost_at = cost_at,
         .remainder = is_integer ? remainder_at : NULL,
         .data = matrix,

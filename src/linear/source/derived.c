@@ -22,7 +22,7 @@ bool bjx_derive_source(bjx_derived_source *derived, bjx_workspace *workspace) {
     bjx_source *source = &derived->source;
     *source = *base;
     source->data = derived;
-    source->in_place = NULL;
+    source->is_in_place = source->is_as_stored = false;
     source->cost_at = NULL;
     source->remainder = base->remainder ? remainder_at : NULL;
     if (!base->offsets) {

@@ -31,9 +31,12 @@ struct bjx_source {
                   size_t pitch);
     int32_t panel;
     double work_per_cost;
-    /* Optional: the rows themselves, where they need no conversion. */
-    const double *in_place;
-    size_t in_place_pitch;
+    /* Optional: where each row is stored in one piece, `stored_pitch` bytes apart, and whether it
+     * can be read there without conversion. */
+    const char *stored;
+    size_t stored_pitch, stored_cost_size;
+    bool is_in_place;
+    bool is_as_stored; /* equal stored rows have equal costs */
     /* Optional: one cost. */
     double (*cost_at)(const bjx_source *source, int32_t row, int32_t col);
 
@@ -88,6 +91,11 @@ static inline size_t bjx_row_pitch(const bjx_source *source) {
     return bjx_round_up((size_t)source->cols, BJX_ROW_PADDING);
 }
 
+/* NULL if the row is not stored in one piece. */
+static inline const void *bjx_stored_row(const bjx_source *source, int32_t row) {
+    return source->stored ? source->stored + row * source->stored_pitch : NULL;
+}
+
 /* `buffer` has room for bjx_row_pitch doubles. */
 static inline bjx_row bjx_read_row(const bjx_source *source, int32_t row, double *buffer) {
     if (source->offsets) {
@@ -95,8 +103,8 @@ static inline bjx_row bjx_read_row(const bjx_source *source, int32_t row, double
         return (bjx_row){source->entry_costs + begin, source->entry_cols + begin,
                          (int32_t)(source->offsets[row + 1] - begin)};
     }
-    if (source->in_place)
-        return (bjx_row){source->in_place + row * source->in_place_pitch, NULL, source->cols};
+    if (source->is_in_place)
+        return (bjx_row){bjx_stored_row(source, row), NULL, source->cols};
     source->fetch(source, row, 1, buffer, bjx_row_pitch(source));
     return (bjx_row){buffer, NULL, source->cols};
 }
