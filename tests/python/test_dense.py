@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+
+import bijex
+from oracle import (
+    check_against_scipy,
+    check_by_certificate,
+    check_by_enumeration,
+    check_duals,
+    check_layout,
+    check_verdict,
+    solve,
+)
+from problems import PATTERNS, forbid, forbidden_cells, random_problem, random_shape
+
+FLOAT_MAX, INT_MAX = np.finfo(np.float64).max, np.iinfo(np.int64).max
+STAND_INS = [
+    ("float64", 1e18),
+    ("float64", 1e300),
+    ("float64", FLOAT_MAX),
+    ("float32", np.finfo(np.float32).max),
+    ("int32", np.iinfo(np.int32).max),
+    ("int64", 10**18),
+    ("int64", INT_MAX),
+    ("uint64", 2**64 - 1),
+]
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_tiny(rng, pattern):
+    for _ in range(40):
+        cost, options = random_problem(rng, pattern, random_shape(rng, 1, 6))
+        answer = solve(cost, **options)
+        check_by_enumeration(cost, answer, **options)
+        if answer.status == "optimal":
+            check_duals(cost, answer, **options)
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+@pytest.mark.parametrize(("least", "most", "count"), [(7, 33, 30), (34, 130, 16), (131, 520, 6)])
+def test_small_and_medium(rng, pattern, least, most, count):
+    for _ in range(count):
+        cost, options = random_problem(rng, pattern, random_shape(rng, least, most))
+        answer = solve(cost, **options)
+        check_by_certificate(cost, answer, **options)
+        if max(cost.shape) <= 300:
+            check_against_scipy(cost, answer, **options)
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_large(rng, pattern):
+    square = PATTERNS[pattern](rng, 1500, 1500)
+    check_by_certificate(square, bijex.assign(square))
+    cost, options = random_problem(rng, pattern, random_shape(rng, 900, 1500))
+    check_by_certificate(cost, solve(cost, **options), **options)
+
+
+@pytest.mark.parametrize("side", [8, 16, 32, 64, 128, 256])
+def test_sizes_around_vector_and_mask_widths(rng, side):
+    for rows in side - 1, side, side + 1:
+        for cols in side - 1, side, side + 1:
+            cost = PATTERNS["euclidean"](rng, rows, cols)
+            check_by_certificate(cost, bijex.assign(cost))
+
+
+@pytest.mark.parametrize("shape", [(1, 5000), (5000, 1), (900, 3), (20, 4000), (4000, 20)])
+def test_long_and_thin(rng, shape):
+    for pattern in "uniform", "few_values", "shifted":
+        cost, options = random_problem(rng, pattern, shape)
+        check_by_certificate(cost, solve(cost, **options), **options)
+
+
+@pytest.mark.parametrize(("dtype", "huge"), STAND_INS)
+def test_stand_in_costs_hide_nothing_in_tiny_problems(rng, dtype, huge):
+    for _ in range(40):
+        shape = random_shape(rng, 2, 6)
+        cost = rng.integers(0, 20, shape).astype(dtype)
+        cost[rng.random(shape) < rng.random()] = huge
+        maximize = bool(rng.random() < 0.3)
+        answer = bijex.assign(cost, maximize=maximize)
+        check_by_enumeration(cost, answer, exactly=True, maximize=maximize)
+
+
+@pytest.mark.parametrize(("dtype", "huge"), STAND_INS)
+@pytest.mark.parametrize(("least", "most", "count"), [(10, 128, 6), (200, 400, 2)])
+def test_stand_in_costs_act_as_a_penalty_that_outweighs_the_rest(
+    rng, dtype, huge, least, most, count
+):
+    for _ in range(count):
+        shape = random_shape(rng, least, most)
+        mask, ordinary = forbidden_cells(rng, shape), rng.integers(0, 1000, shape)
+        cost = ordinary.astype(dtype)
+        cost[mask] = huge
+        answer = bijex.assign(cost)
+        check_layout(cost, answer)
+        check_verdict(cost, answer)
+        check_against_scipy(np.where(mask, 10**6, ordinary), answer)
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.int64, np.uint64])
+def test_integers_over_their_whole_range(rng, dtype):
+    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    for trial in range(60):
+        shape = random_shape(rng, 1, 6)
+        cost = rng.integers(low, high, shape, dtype, endpoint=True)
+        if trial % 2:  # Differences in the last bits, which doubles cannot see.
+            near = rng.integers(0, 4, shape, dtype)
+            cost = np.where(rng.random(shape) < 0.5, low + near, high - near)
+        if trial % 3 == 0:
+            cost = forbid(rng, cost, forbidden_cells(rng, shape), False)
+        maximize = bool(rng.random() < 0.5)
+        check_by_enumeration(cost, solve(cost, maximize=maximize), maximize=maximize)
+
+
+@pytest.mark.parametrize("side", [40, 300])
+@pytest.mark.parametrize("offset", [2**50, 2**53, 2**62, -(2**63)])
+def test_a_large_offset_leaves_the_optimum(rng, side, offset):
+    cost = rng.integers(0, 50, (side, side))
+    assert bijex.assign(cost + offset).total == bijex.assign(cost).total + side * offset
+
+
+def test_floats_of_every_magnitude(rng):
+    for _ in range(100):
+        shape = random_shape(rng, 2, 5)
+        spread = rng.choice([10, 60, 300])
+        cost = rng.choice([-1, 1, 1], shape) * 10 ** rng.uniform(-spread, spread, shape)
+        check_by_enumeration(cost, bijex.assign(cost))
+
+
+@pytest.mark.parametrize("side", [30, 300])
+@pytest.mark.parametrize("exponent", [-1060, -900, 900, 1010])
+def test_scaling_leaves_the_optimum(rng, side, exponent):
+    cost = rng.integers(0, 1000, (side, side))
+    check_against_scipy(cost, bijex.assign(np.ldexp(cost, exponent)))
+
+
+@pytest.mark.parametrize("side", [5, 60, 400])
+def test_a_limit_above_everything_gives_the_full_optimum(rng, side):
+    cost = rng.random((side, side + 3))
+    for limit in 1e6, 1e18, FLOAT_MAX, np.inf:
+        assert bijex.assign(cost, cost_limit=limit).pairs == bijex.assign(cost).pairs
+
+
+@pytest.mark.parametrize("shape", [(3, 3), (9, 70), (70, 9), (300, 300), (900, 40)])
+@pytest.mark.parametrize(("bad", "maximize"), [(np.nan, False), (-np.inf, False), (np.inf, True)])
+def test_one_bad_cell_is_found_anywhere(rng, shape, bad, maximize):
+    for trial in range(8):
+        cost = rng.random(shape).astype(rng.choice(["f4", "f8"]), order=rng.choice(["C", "F"]))
+        row, col = rng.integers(shape)
+        cost[row, col] = bad
+        with pytest.raises(ValueError, match=f"row {row}, column {col} "):
+            bijex.assign(cost, maximize=maximize, cost_limit=0.5 if trial % 2 else None)
