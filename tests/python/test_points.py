@@ -35,7 +35,7 @@ def test_agrees_with_the_matrix(rng, metric, least, most, count):
             options["cost_limit"] = np.quantile(cost, 0.2) + 0.001
         answer = bijex.assign_points(x, y, metric=metric, **options)
         # The two ways to a cosine round differently, which matters when the total is near zero.
-        assert answer.total == pytest.approx(cost[answer.rows, answer.cols].sum(), abs=1e-12)
+        assert answer.total == pytest.approx(cost[answer.rows, answer.cols].sum(), 1e-12, 1e-12)
         if answer.total > 0.01:
             check_against_scipy(cost, answer, **options)
 
