@@ -1,11 +1,16 @@
 #include "base/workspace.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* Chunks double between these sizes: few allocations, and little unused at the end. */
 enum {
     FIRST_CHUNK_BYTES = 1 << 15,
-    LARGEST_SHARED_CHUNK_BYTES = 1 << 22
+    LARGEST_SHARED_CHUNK_BYTES = 1 << 24
+};
+
+enum {
+    HUGE_PAGE_BYTES = 1 << 21
 };
 
 struct bjx_chunk {
@@ -32,6 +37,16 @@ void bjx_workspace_clear(bjx_workspace *workspace) {
     *workspace = (bjx_workspace){0};
 }
 
+/* Solvers jump about in their large arrays, and with small pages most jumps would miss the
+ * processor's page table. It is only advice, so failure does not matter. */
+static void advise_huge_pages(char *memory, size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    size_t lead = -(uintptr_t)memory % HUGE_PAGE_BYTES;
+    if (bytes >= lead + HUGE_PAGE_BYTES)
+        (void)madvise(memory + lead, (bytes - lead) & -(size_t)HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+#endif
+}
+
 static bjx_chunk *create_chunk(size_t bytes, const bjx_chunk *previous) {
     size_t usual = previous ? 2 * previous->bytes : FIRST_CHUNK_BYTES;
     if (usual > LARGEST_SHARED_CHUNK_BYTES)
@@ -41,6 +56,7 @@ static bjx_chunk *create_chunk(size_t bytes, const bjx_chunk *previous) {
     bjx_chunk *chunk = malloc(sizeof *chunk + BJX_ALIGNMENT + bytes);
     if (!chunk)
         return NULL;
+    advise_huge_pages((char *)chunk, bytes);
     char *payload = (char *)(chunk + 1);
     *chunk = (bjx_chunk){.start = payload + (-(uintptr_t)payload % BJX_ALIGNMENT), .bytes = bytes};
     return chunk;

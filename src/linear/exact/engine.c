@@ -4,6 +4,30 @@
 
 #include <string.h>
 
+/* What an auction usually takes for each row. Searches that would take more give way to it. */
+enum {
+    SCANS_IN_AUCTION = 6,
+    BIDS_IN_AUCTION = 40,
+    BIDS_IN_SPARSE_AUCTION = 12
+};
+
+/* Searching whole rows is cheaper than an auction, if the costs spread over few enough grains. */
+enum {
+    GRAINS_FOR_WHOLE_ROWS = 320,
+    AUCTIONS_PER_WHOLE_ROWS = 4
+};
+
+/* Exact bids, for each free row, if more than a share of the rows is free. */
+enum {
+    EXACT_BIDS = 6,
+    ROWS_PER_FREE_FOR_BIDS = 32
+};
+
+/* The forecast of the searches' work follows about this many of the latest. */
+enum {
+    SEARCHES_IN_FORECAST = 16
+};
+
 static void take_engine(bjx_engine *engine, const bjx_source *source, const bjx_solver *solver,
                         const bjx_solution *solution) {
     bjx_workspace *workspace = solver->workspace;
@@ -14,13 +38,12 @@ static void take_engine(bjx_engine *engine, const bjx_source *source, const bjx_
                            .cols = source->cols,
                            .col_of = solution->col_of,
                            .paid = solution->paid,
-                           .price = solution->price,
-                           .likely_next = BJX_FREE};
+                           .price = solution->price};
     size_t words = bjx_round_up(engine->cols, 64) / 64;
     engine->row_of = BJX_TAKE(workspace, engine->cols, int32_t);
     engine->free_cols = BJX_TAKE(workspace, words, uint64_t);
-    engine->queue = BJX_TAKE(workspace, (size_t)engine->rows + 1, int32_t);
-    engine->sample = BJX_TAKE(workspace, engine->cols, double);
+    engine->by_row = BJX_TAKE(workspace, (size_t)engine->rows + 1, int32_t);
+    engine->by_col = BJX_TAKE(workspace, engine->cols, double);
     engine->search = bjx_take_search(engine);
     bjx_take_shortlists(engine);
     if (workspace->failed) {
@@ -53,36 +76,25 @@ static void start_warm(bjx_engine *engine) {
     bjx_centre_prices(engine);
 }
 
-/* Sets what depends on the size of the costs: those chosen, or the best where none is. */
 static void set_scales(bjx_engine *engine) {
-    double magnitudes = 0;
-    int32_t count = 0;
-    for (int32_t row = 0; row < engine->rows; row += engine->rows / 64 + 1, count++) {
-        if (engine->col_of[row] >= 0) {
-            magnitudes += fabs(engine->paid[row]);
-        } else {
-            bjx_choice choice = bjx_choose(engine, row);
-            if (choice.best < bjx_min(bjx_skip_cost(engine, row), BJX_SAFE_RANGE))
-                magnitudes += fabs(engine->list_costs[choice.entry]);
-        }
+    double mean_cost = bjx_mean_cost(engine);
+    engine->tie_slack = BJX_TIE_SLACK * mean_cost;
+    engine->largest_bid = bjx_largest_bid(mean_cost);
+}
+
+/* Rescans the settled rows that an unlisted column might tempt. */
+static void renew_doubtful_lists(bjx_engine *engine) {
+    for (int32_t row = 0; row < engine->rows && !engine->source->offsets; row++) {
+        bjx_shortlist *list = bjx_list_of(engine, row);
+        if (engine->col_of[row] != BJX_FREE &&
+            bjx_own_net_cost(engine, row) > list->bound + engine->tie_slack)
+            list->bound = -INFINITY;
     }
-    engine->tie_slack = BJX_TIE_SLACK * bjx_min(magnitudes, BJX_SAFE_RANGE) / count;
-    engine->largest_bid = bjx_largest_bid(magnitudes, count);
+    bjx_scan_unlisted(engine);
 }
 
-static bool is_past_bound(const bjx_engine *engine, int32_t row) {
-    return bjx_own_net_cost(engine, row) > bjx_list_of(engine, row)->bound + engine->tie_slack;
-}
-
-/* The least net cost that a row could have instead of its own, or a lower bound on it that is
- * within the tie slack of its own. */
+/* A lower bound on the net costs that a row could have instead of its own. */
 static double best_alternative(bjx_engine *engine, int32_t row) {
-    if (is_past_bound(engine, row)) {
-        if (row + 1 < engine->rows && engine->col_of[row + 1] != BJX_FREE &&
-            is_past_bound(engine, row + 1))
-            engine->likely_next = row + 1;
-        bjx_rescan(engine, row, engine->tie_slack * P(35, 0));
-    }
     bjx_choice choice = bjx_choose(engine, row);
     int32_t col = engine->col_of[row];
     bool holds_best = choice.best < INFINITY && engine->list_cols[choice.entry] == col;
@@ -90,13 +102,14 @@ static double best_alternative(bjx_engine *engine, int32_t row) {
     double bound = bjx_list_of(engine, row)->bound;
     double skip = bjx_skip_cost(engine, row);
     bjx_count_work(engine, bjx_list_work(engine, row));
-    if (col == BJX_SKIPPED)
+    if (col == BJX_SKIPPED) /* such a bound says only that the rest are no better */
         return bound == skip ? other : bjx_min(other, bound);
     return bjx_min(bjx_min(other, bound), skip);
 }
 
 /* Frees the rows that do not have their least net cost. Returns their mean excess over it. */
 static double free_loose_rows(bjx_engine *engine) {
+    renew_doubtful_lists(engine);
     double excesses = 0;
     for (int32_t row = 0; row < engine->rows && bjx_is_running(engine); row++) {
         if (engine->col_of[row] == BJX_FREE)
@@ -127,7 +140,8 @@ static int32_t choose_greedily(bjx_engine *engine) {
         }
         if (choice.best > tied || engine->row_of[engine->list_cols[entry]] != BJX_FREE)
             entry = choice.second <= tied ? bjx_find_free_entry(engine, row, tied) : -1;
-        if (entry < 0 && bound <= tied && left <= row * P(16, 0.25) + 8) {
+        /* Unlisted ties are worth a rescan for as long as most rows find a column. */
+        if (entry < 0 && bound <= tied && left <= row / 4 + 8) {
             bjx_rescan(engine, row, engine->tie_slack);
             entry = bjx_find_free_entry(engine, row, tied);
         }
@@ -140,82 +154,95 @@ static int32_t choose_greedily(bjx_engine *engine) {
 }
 
 /* False if the searches are heading for more than `budget` work. They grow longer as free columns
- * run out, so the forecast weighs the latest most. */
+ * run out, so the forecast doubles the latest; and the fewer are left, the more they may overrun.
+ */
 static bool augment_free_rows(bjx_engine *engine, double budget) {
     int32_t left = 0;
     for (int32_t row = 0; row < engine->rows; row++)
         left += engine->col_of[row] == BJX_FREE;
-    bjx_forget_searches(engine);
-    int64_t started = engine->work;
-    double recent = 0;
     TRACE("augment %d", left);
+    bjx_forget_searches(engine);
+    double spent = 0;
+    double latest = 0;
     for (int32_t row = 0; left > 0 && bjx_is_running(engine); row++) {
         if (engine->col_of[row] != BJX_FREE)
             continue;
+        if (2 * latest * left > budget ||
+            spent > budget * (1 + (double)SEARCHES_IN_FORECAST / left))
+            return false;
         int64_t before = engine->work;
         bjx_augment_from(engine, row);
         left--;
-        recent += ((double)(engine->work - before) - recent) / 16;
-        if (left > 0 && ((recent * left * P(17, 2) > budget &&
-                          (double)(engine->work - started) > budget * P(33, 0)) ||
-                         (double)(engine->work - started) > budget * (1 + 16.0 / left))) {
-            TRACE("gave up at %d", left);
-            return false;
-        }
+        spent += (double)(engine->work - before);
+        latest += ((double)(engine->work - before) - latest) / SEARCHES_IN_FORECAST;
     }
     return true;
 }
 
-static double auction_work(const bjx_engine *engine) {
-    double rows = engine->rows;
-    double list_work =
-        engine->source->offsets ? 16 + engine->source->offsets[engine->rows] / rows : 32;
-    return rows * (P(18, 6) * (double)engine->scan_work + P(19, 40) * list_work);
-}
-
-static bool finish(bjx_engine *engine, double budget) {
+/* Settles every free row exactly, unless that would take more than `budget` work. */
+static bool settle_rows(bjx_engine *engine, double budget) {
     int32_t left = choose_greedily(engine);
-    TRACE("greedy left %d", left);
-    if (left > engine->rows / P(20, 32))
-        bjx_bid_exactly(engine, (int64_t)left * P(21, 6));
+    if (left > engine->rows / ROWS_PER_FREE_FOR_BIDS)
+        bjx_bid_exactly(engine, (int64_t)left * P(21, EXACT_BIDS));
     return augment_free_rows(engine, budget);
 }
 
+static double auction_work(const bjx_engine *engine) {
+    double bid_work = (double)bjx_list_work(engine, bjx_sampled_row(engine, 0, 1));
+    double bids = engine->source->offsets ? P(19, BIDS_IN_SPARSE_AUCTION) : BIDS_IN_AUCTION;
+    return engine->rows * (SCANS_IN_AUCTION * (double)engine->scan_work + bids * bid_work);
+}
+
+static bool suits_whole_rows(const bjx_engine *engine) {
+    double grain = bjx_cost_grain(engine);
+    return grain > 0 ? bjx_net_cost_spread(engine) <= GRAINS_FOR_WHOLE_ROWS * grain
+                     : bjx_shortlist_depth(engine) <= engine->tie_slack;
+}
+
+static void match_rows(bjx_engine *engine, bool may_decline) {
+    set_scales(engine);
+    double looseness = free_loose_rows(engine);
+    if (settle_rows(engine, auction_work(engine) / (may_decline ? AUCTIONS_PER_WHOLE_ROWS : 1)))
+        return;
+    TRACE("gave up");
+    if (may_decline && suits_whole_rows(engine)) {
+        engine->outcome = BJX_DECLINED;
+        return;
+    }
+    if (bjx_find_twins(engine) && settle_rows(engine, auction_work(engine)))
+        return;
+    bjx_run_auction(engine, looseness);
+    set_scales(engine);
+    free_loose_rows(engine);
+    settle_rows(engine, INFINITY);
+}
+
 static double measure_gap(bjx_engine *engine) {
+    renew_doubtful_lists(engine);
     double gap = 0;
     for (int32_t row = 0; row < engine->rows && bjx_is_running(engine); row++)
         gap += bjx_row_gap(bjx_own_net_cost(engine, row), best_alternative(engine, row));
     return gap;
 }
 
-bjx_outcome bjx_run_engine(const bjx_source *source, const bjx_solver *solver,
+bjx_outcome bjx_run_engine(const bjx_source *source, const bjx_solver *solver, bool may_decline,
                            bjx_solution *solution) {
     bjx_engine state;
     bjx_engine *engine = &state;
     take_engine(engine, source, solver, solution);
-    if (!bjx_is_running(engine))
-        return engine->outcome;
-    TRACE("start");
-    if (solution->is_warm)
+    if (bjx_is_running(engine) && solution->is_warm)
         start_warm(engine);
-    else
+    else if (bjx_is_running(engine))
         start_cold(engine);
     bjx_scan_unlisted(engine);
-    set_scales(engine);
     TRACE("scanned");
-    double looseness = free_loose_rows(engine);
-    if (!finish(engine, auction_work(engine)) &&
-        !(bjx_find_twins(engine) && finish(engine, auction_work(engine)))) {
-        bjx_run_auction(engine, looseness * P(22, 1));
-        set_scales(engine);
-        free_loose_rows(engine);
-        TRACE("freed");
-        finish(engine, INFINITY);
-    }
-    TRACE("augmented");
-    if (!bjx_is_balanced(source))
+    if (bjx_is_running(engine))
+        match_rows(engine, may_decline);
+    TRACE("matched");
+    if (bjx_is_running(engine) && !bjx_is_balanced(source))
         bjx_rescue_stranded_columns(engine);
-    solution->gap = measure_gap(engine);
-    TRACE("done gap %g", solution->gap);
+    if (bjx_is_running(engine))
+        solution->gap = measure_gap(engine);
+    TRACE("done");
     return engine->outcome;
 }

@@ -49,15 +49,14 @@ typedef struct bjx_engine {
     bjx_scanner *scanners;
     int scanner_count;
     bjx_search *search;
-    int32_t *queue; /* scratch, with room for every row and one more */
-    double *sample; /* scratch, with room for every column */
-
-    int32_t likely_next; /* the row to prefetch during the next rescan, or BJX_FREE */
+    int32_t *by_row; /* scratch, with room for one more */
+    double *by_col;  /* scratch */
 
     double tie_slack;
     double largest_bid;
     bjx_random random;
-    int64_t work;        /* done so far, in estimated nanoseconds; the same on every machine */
+    int64_t work; /* done so far, in estimated nanoseconds; the same on every machine */
+    int64_t rescans;
     int64_t scan_work;   /* of reading one whole row */
     bjx_outcome outcome; /* every step gives up once this is not BJX_SOLVED */
 } bjx_engine;
@@ -69,7 +68,9 @@ typedef struct bjx_choice {
 } bjx_choice;
 
 /* engine.c */
-bjx_outcome bjx_run_engine(const bjx_source *source, const bjx_solver *solver,
+/* As bjx_solve_in_doubles. If it `may_decline`, it gives BJX_DECLINED for a problem whose ties
+ * would be searched faster over whole rows. */
+bjx_outcome bjx_run_engine(const bjx_source *source, const bjx_solver *solver, bool may_decline,
                            bjx_solution *solution);
 
 /* shortlist.c */
@@ -79,14 +80,30 @@ void bjx_rescan(bjx_engine *engine, int32_t row, double slack);
 /* Lists every row whose bound is -inf, over threads. */
 void bjx_scan_unlisted(bjx_engine *engine);
 void bjx_forget_shortlists(bjx_engine *engine);
-/* Lowers every bound, for prices that have risen by at most `rise`. */
-void bjx_lower_bounds(bjx_engine *engine, double rise, double largest_price);
+/* Call before prices rise by at most `rise`, or, if it is negative, all fall by that much. */
+void bjx_lower_bounds(bjx_engine *engine, double rise);
+
+/* sample.c */
+/* The mean magnitude of the costs chosen, or of the best where none is. */
+double bjx_mean_cost(const bjx_engine *engine);
+/* The mean excess of a net cost over its row's least, without stand-ins for "cannot". */
+double bjx_net_cost_spread(const bjx_engine *engine);
+/* How far the net costs of a typical shortlist reach past its best. */
+double bjx_shortlist_depth(const bjx_engine *engine);
+/* The step that the listed costs are multiples of, such as 1 or 0.05; or 0 if there is none. */
+double bjx_cost_grain(const bjx_engine *engine);
+/* 0 if there are no values. */
+double bjx_sort_for_median(double *values, int32_t count);
 
 /* prices.c */
+/* Starts from prices that cancel the columns' mean costs, if most rows want the same few. */
+void bjx_cancel_column_bias(bjx_engine *engine);
 /* Moves a balanced problem's prices together, so that they centre on 0 and keep their digits. */
 void bjx_centre_prices(bjx_engine *engine);
-/* Starts from the columns' mean costs, if at the present prices most rows want the same few. */
-void bjx_cancel_column_bias(bjx_engine *engine);
+/* Lowers each price to a multiple of `grain`. */
+void bjx_round_prices(bjx_engine *engine, double grain);
+/* Lowers prices until few matched rows prefer another column. */
+void bjx_sharpen_prices(bjx_engine *engine);
 
 /* twins.c */
 /* Lets equal rows share their shortlists. True if few distinct rows are left. */
@@ -156,11 +173,15 @@ static inline void bjx_unpair(bjx_engine *engine, int32_t row) {
     engine->col_of[row] = BJX_FREE;
 }
 
+static inline double bjx_listed_net_cost(const bjx_engine *engine, int64_t entry) {
+    return engine->list_costs[entry] - engine->price[engine->list_cols[entry]];
+}
+
 static inline bjx_choice bjx_choose(const bjx_engine *engine, int32_t row) {
     const bjx_shortlist *list = bjx_list_of(engine, row);
     bjx_choice choice = {INFINITY, INFINITY, list->begin};
     for (int64_t entry = list->begin; entry < list->begin + list->count; entry++) {
-        double net = engine->list_costs[entry] - engine->price[engine->list_cols[entry]];
+        double net = bjx_listed_net_cost(engine, entry);
         /* Arithmetic, because a branch here would be mispredicted. */
         choice.entry += (entry - choice.entry) & -(int64_t)(net < choice.best);
         choice.second = bjx_min(choice.second, bjx_max(choice.best, net));
@@ -169,16 +190,32 @@ static inline bjx_choice bjx_choose(const bjx_engine *engine, int32_t row) {
     return choice;
 }
 
+/* GCC takes a function that only prefetches for one that does nothing, unless it is inlined. */
+#define BJX_PREFETCHER static inline __attribute__((always_inline)) void
+
+BJX_PREFETCHER bjx_prefetch_list(const bjx_engine *engine, int32_t row) {
+    const bjx_shortlist *list = bjx_list_of(engine, row);
+    __builtin_prefetch(engine->list_cols + list->begin);
+    __builtin_prefetch(engine->list_cols + list->begin + list->count);
+    __builtin_prefetch(engine->list_costs + list->begin);
+    __builtin_prefetch(engine->list_costs + list->begin + list->count / 2);
+    __builtin_prefetch(engine->list_costs + list->begin + list->count);
+}
+
 /* The entry of a free listed column whose net cost is at most `most`, or -1. */
 static inline int64_t bjx_find_free_entry(const bjx_engine *engine, int32_t row, double most) {
     const bjx_shortlist *list = bjx_list_of(engine, row);
     for (int64_t entry = list->begin; entry < list->begin + list->count; entry++) {
-        int32_t col = engine->list_cols[entry];
-        if ((engine->row_of[col] == BJX_FREE) &
-            (engine->list_costs[entry] - engine->price[col] <= most))
+        if ((engine->row_of[engine->list_cols[entry]] == BJX_FREE) &
+            (bjx_listed_net_cost(engine, entry) <= most))
             return entry;
     }
     return -1;
+}
+
+/* The k-th of `count` evenly spaced rows. */
+static inline int32_t bjx_sampled_row(const bjx_engine *engine, int k, int count) {
+    return (int32_t)((2 * (int64_t)k + 1) * engine->rows / (2 * (int64_t)count));
 }
 
 /* Estimated nanoseconds to go through a row's shortlist. */

@@ -9,6 +9,11 @@ enum {
     ROWS_PER_SAMPLE = 4
 };
 
+/* Two usually settle the prices. More only follow an improving cycle round. */
+enum {
+    SHARPENING_PASSES = 8
+};
+
 void bjx_centre_prices(bjx_engine *engine) {
     if (!bjx_is_balanced(engine->source))
         return;
@@ -17,16 +22,14 @@ void bjx_centre_prices(bjx_engine *engine) {
     double b = engine->price[engine->cols / 2];
     double c = engine->price[engine->cols - 1];
     double centre = bjx_max(bjx_min(a, b), bjx_min(bjx_max(a, b), c));
-    double largest_price = 0;
-    for (int32_t col = 0; col < engine->cols; col++) {
+    bjx_lower_bounds(engine, -centre);
+    for (int32_t col = 0; col < engine->cols; col++)
         engine->price[col] -= centre;
-        largest_price = bjx_max(largest_price, fabs(engine->price[col]));
-    }
-    bjx_lower_bounds(engine, -centre, largest_price);
 }
 
-static int32_t sampled_row(const bjx_engine *engine, int k, int offset) {
-    return (int32_t)((int64_t)k * engine->rows / SAMPLED_ROWS) + offset;
+void bjx_round_prices(bjx_engine *engine, double grain) {
+    for (int32_t col = 0; col < engine->cols; col++)
+        engine->price[col] = bjx_min(floor(engine->price[col] / grain) * grain, engine->price[col]);
 }
 
 /* How many sampled rows have the same favourite column as an earlier one. */
@@ -34,14 +37,13 @@ static int count_rivalries(bjx_engine *engine) {
     int32_t favourites[SAMPLED_ROWS];
     int rivalries = 0;
     for (int k = 0; k < SAMPLED_ROWS; k++) {
-        int32_t row = sampled_row(engine, k, 0);
+        int32_t row = bjx_sampled_row(engine, k, SAMPLED_ROWS);
         bjx_rescan(engine, row, 0);
+        const bjx_shortlist *list = bjx_list_of(engine, row);
         bjx_choice choice = bjx_choose(engine, row);
-        favourites[k] = choice.second > choice.best || choice.best < bjx_list_of(engine, row)->bound
-                            ? engine->list_cols[choice.entry]
-                        : bjx_list_of(engine, row)->count > 0
-                            ? engine->list_cols[choice.entry + k % bjx_list_of(engine, row)->count]
-                            : -1 - k;
+        /* A list of ties starts with the first free one of a word, which is no rivalry. */
+        int64_t entry = choice.best < list->bound ? choice.entry : list->begin + list->count - 1;
+        favourites[k] = list->count > 0 ? engine->list_cols[entry] : -1 - k;
         bool has_rival = false;
         for (int other = 0; other < k; other++)
             has_rival |= favourites[other] == favourites[k];
@@ -51,14 +53,16 @@ static int count_rivalries(bjx_engine *engine) {
 }
 
 static const double *read_sample(const bjx_engine *engine, int k) {
-    return bjx_read_row(engine->source, sampled_row(engine, k, 1), engine->scanners[0].rows).costs;
+    /* Not the rows that judge the prices, but their neighbours. */
+    int32_t row = bjx_sampled_row(engine, k, SAMPLED_ROWS) + 1;
+    return bjx_read_row(engine->source, row, engine->scanners[0].rows).costs;
 }
 
 /* Prices each column at its mean cost. Integer costs get integer prices, which keep their ties:
  * the highest at which no sampled row pays less than it did at the means. False if a mean is out
  * of range. */
 static bool price_from_sample(bjx_engine *engine) {
-    double *means = engine->sample;
+    double *means = engine->by_col;
     memset(means, 0, engine->cols * sizeof *means);
     for (int k = 0; k < SAMPLED_ROWS; k++) {
         const double *costs = read_sample(engine, k);
@@ -92,9 +96,52 @@ void bjx_cancel_column_bias(bjx_engine *engine) {
         return;
     int rivalries = count_rivalries(engine);
     int by_chance = SAMPLED_ROWS * SAMPLED_ROWS / (2 * engine->cols);
-    TRACE("rivalries %d", rivalries);
+
     if (rivalries >= 4 + 2 * by_chance &&
-        !(price_from_sample(engine) && count_rivalries(engine) < rivalries + P(34, 0)))
+        !(price_from_sample(engine) && count_rivalries(engine) < rivalries))
         memset(engine->price, 0, engine->cols * sizeof *engine->price);
     bjx_forget_shortlists(engine);
+}
+
+/* Lowers the prices of the columns that a row prefers to its own. Returns how many. */
+static int32_t undercut_rivals(bjx_engine *engine, int32_t row, double own) {
+    bjx_scanner *scanner = &engine->scanners[0];
+    const bjx_shortlist *list = bjx_list_of(engine, row);
+    bjx_row costs = {engine->list_costs + list->begin, engine->list_cols + list->begin,
+                     list->count};
+    int32_t count = costs.count;
+    if (list->bound < own - engine->tie_slack) {
+        costs = bjx_read_row(engine->source, row, scanner->rows);
+        bjx_scan scan = {.cols = engine->cols,
+                         .costs = costs.costs,
+                         .prices = engine->price,
+                         .found = scanner->found};
+        count = engine->kernels->improvable(&scan, engine->by_col, -own, -engine->tie_slack);
+        bjx_count_work(engine, engine->scan_work / 2 + 2 * (int64_t)count);
+        STAT(wholes);
+    }
+    int32_t lowered = 0;
+    for (int32_t k = 0; k < count; k++) {
+        int32_t position = costs.cols ? k : scanner->found[k];
+        double *price = &engine->price[bjx_col_at(costs, position)];
+        double fair = costs.costs[position] - own;
+        lowered += fair < *price - engine->tie_slack;
+        *price = fair < *price - engine->tie_slack ? fair : *price;
+    }
+    bjx_count_work(engine, bjx_list_work(engine, row));
+    return lowered;
+}
+
+/* Passes of Bellman and Ford. They never end while the matching can improve, but even a few make
+ * most prices sums of costs again, so that ties are exact. */
+void bjx_sharpen_prices(bjx_engine *engine) {
+    for (int32_t col = 0; col < engine->cols; col++)
+        engine->by_col[col] = INFINITY;
+    int64_t lowered = 1;
+    for (int pass = 0; pass < SHARPENING_PASSES && lowered > 0; pass++) {
+        lowered = 0;
+        for (int32_t row = 0; row < engine->rows && bjx_is_running(engine); row++)
+            if (engine->col_of[row] >= 0)
+                lowered += undercut_rivals(engine, row, bjx_own_net_cost(engine, row));
+    }
 }

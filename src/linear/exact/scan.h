@@ -5,6 +5,7 @@
 #include "simd/dispatch.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* The longest shortlist. Longer ones need fewer scans, but slow every bid and visit. */

@@ -145,6 +145,8 @@ static inline void offer(const bjx_engine *engine, int32_t col, double distance,
     bool is_new = search->distance[col] == INFINITY;
     if (is_new)
         search->seen[search->seen_count++] = col;
+    if (is_new && !has_room(engine, col))
+        __builtin_prefetch(bjx_list_of(engine, engine->row_of[col]));
     search->distance[col] = distance;
     if (is_reached(engine, distance))
         settle(engine, col);
@@ -271,6 +273,18 @@ static bool advance_level(bjx_engine *engine) {
     return true;
 }
 
+BJX_PREFETCHER prefetch_next_visit(const bjx_engine *engine) {
+    const bjx_search *search = engine->search;
+    int32_t item = search->next_settled + 1 < search->settled_count
+                       ? search->settled[search->next_settled + 1]
+                   : search->heap.count > 0 ? search->heap.items[0]
+                                            : engine->cols;
+    if (item < engine->cols && !has_room(engine, item)) {
+        bjx_prefetch_list(engine, engine->row_of[item]);
+        __builtin_prefetch(&engine->paid[engine->row_of[item]]);
+    }
+}
+
 static void grow_tree(bjx_engine *engine) {
     bjx_search *search = engine->search;
     /* Among ties, shortlists and whole rows take turns at equal work: either may end it. */
@@ -286,6 +300,7 @@ static void grow_tree(bjx_engine *engine) {
         } else if (has_settled) {
             int32_t col = search->settled[search->next_settled++];
             bjx_count_work(engine, WORK_PER_OFFER);
+            prefetch_next_visit(engine);
             if (!has_room(engine, col))
                 visit_holders(engine, col);
             else if (--search->stranded_left == 0)
@@ -366,18 +381,15 @@ static bool grow_tree_to_stranded(bjx_engine *engine) {
 /* Raises each price by its column's distance, which makes every path of the tree tight. */
 static void raise_prices(bjx_engine *engine) {
     const bjx_search *search = engine->search;
-    double largest_price = 0;
-    for (int32_t col = 0; col < engine->cols; col++) {
-        largest_price = bjx_max(largest_price, -engine->price[col]);
+    bjx_lower_bounds(engine, search->level);
+    for (int32_t col = 0; col < engine->cols; col++)
         if (search->distance[col] != -INFINITY)
             engine->price[col] = bjx_min(engine->price[col] + search->level, 0);
-    }
     for (int32_t k = 0; k < search->settled_count; k++) {
         int32_t col = search->settled[k];
         bool is_start = search->via[col].row == RELEASED;
         engine->price[col] = is_start ? 0 : bjx_min(engine->price[col] + search->settled_at[k], 0);
     }
-    bjx_lower_bounds(engine, search->level, largest_price);
 }
 
 /* Marks the rows on the path to `col` as used. False if it meets one that already is. */

@@ -66,8 +66,13 @@ void bjx_forget_shortlists(bjx_engine *engine) {
         engine->lists[row] = (bjx_shortlist){(int64_t)row * BJX_SHORTLIST_ROOM, 0, -INFINITY};
 }
 
-void bjx_lower_bounds(bjx_engine *engine, double rise, double largest_price) {
-    for (int32_t row = 0; row < engine->rows && !engine->source->offsets; row++) {
+void bjx_lower_bounds(bjx_engine *engine, double rise) {
+    if (engine->source->offsets)
+        return;
+    double largest_price = 0;
+    for (int32_t col = 0; col < engine->cols; col++)
+        largest_price = bjx_max(fabs(engine->price[col]), largest_price);
+    for (int32_t row = 0; row < engine->rows; row++) {
         double *bound = &engine->lists[row].bound;
         if (*bound < INFINITY)
             *bound -= rise + BJX_ROUNDING * (fabs(*bound) + fabs(rise) + largest_price);
@@ -100,16 +105,13 @@ void bjx_rescan(bjx_engine *engine, int32_t row, double slack) {
     row = bjx_eldest_twin(engine, row);
     bjx_scanner *scanner = &engine->scanners[0];
     bjx_scan scan = {.costs = bjx_read_row(engine->source, row, scanner->rows).costs,
-                     .next_row = engine->likely_next >= 0
-                                     ? bjx_stored_row(engine->source,
-                                                      bjx_eldest_twin(engine, engine->likely_next))
-                                     : NULL,
+
                      .tie_slack = slack,
                      .free_cols = engine->free_cols,
                      .first_tie = bjx_random_below(&engine->random, engine->cols)};
     list_row(engine, scanner, row, &scan);
-    engine->likely_next = BJX_FREE;
     STAT(scans);
+    engine->rescans++;
     if (scanner->out_of_range)
         engine->outcome = BJX_OUT_OF_RANGE;
     bjx_count_work(engine, engine->scan_work);
@@ -134,7 +136,7 @@ static void scan_panel(const bjx_engine *engine, bjx_scanner *scanner, int32_t f
         bjx_scan scan = {.costs = source->is_in_place ? bjx_stored_row(source, row)
                                                       : scanner->rows + (row - first) * pitch,
                          .next_row = bjx_stored_row(source, (row + 1) % engine->rows),
-                         .tie_slack = engine->tie_slack,
+
                          .first_tie = row % engine->cols};
         if (is_unlisted(engine, row))
             list_row(engine, scanner, row, &scan);

@@ -5,8 +5,8 @@
 #include "linear/exact/solve.h"
 #include "simd/dispatch.h"
 
-/* The most rows or columns, which bounds the copy of the costs to 2 MB. */
-#define BJX_SMALL_SIDE 512
+/* The most rows or columns, which bounds the copy of the costs to 8 MB. */
+#define BJX_SMALL_SIDE 1024
 
 typedef struct bjx_small_kernels {
     /* As bjx_solve_in_doubles, for a dense source. `costs` has room for all its rows. */

@@ -27,6 +27,11 @@ enum {
 };
 static const double FIRST_INCREMENT = 0.2, INCREMENT_RATIO = 6;
 
+/* Rounding gathers from search to search, so the slack for ties grows with the rows. */
+enum {
+    ROWS_FOR_USUAL_SLACK = 64
+};
+
 enum {
     WORD = 64,
     WORDS = BJX_SMALL_SIDE / WORD
@@ -251,23 +256,25 @@ BJX_INLINE int bid(small *s, double increment, double largest_bid, int bids, int
     return ties;
 }
 
-/* The mean excess of a net cost over its row's least, in a few rows. It is 0 if one cost fills
- * much of those rows: that is a stand-in for "cannot", and would mislead an auction. */
+/* The mean excess of a net cost over its row's least, in a few rows. It is 0 if neighbouring rows
+ * can often exchange columns for nothing: an auction would blur those ties, and slow the search. */
 BJX_INLINE double net_cost_spread(const small *s, int width) {
     double sum = 0;
     int count = 0;
-    int repeats = 0;
+    int ties = 0;
     for (int row = s->rows / 8; row < s->rows; row += s->rows / 4) {
         const double *costs = row_costs(s, row, width);
+        const double *above = row_costs(s, row - 1, width);
         double least = least_net_cost(s, row, width);
         for (int col = 1 + row % 2; col < s->cols; col += 2) {
             double excess = costs[col] - s->price[col] - least;
+            double gain = (costs[col] - costs[col - 1]) - (above[col] - above[col - 1]);
             sum += excess < BJX_SAFE_RANGE ? excess : 0;
             count += excess < BJX_SAFE_RANGE;
-            repeats += (excess < BJX_SAFE_RANGE) & (costs[col] == costs[col - 1]);
+            ties += fabs(gain) <= 16 * s->tie_slack;
         }
     }
-    return repeats * 8 < count ? sum / count : 0;
+    return ties * P(41, 16) < count ? sum / count : 0;
 }
 
 /* Leaves only matched rows that have their least net cost. One loop serves every phase, since
@@ -371,8 +378,10 @@ BJX_INLINE int row_before(const small *s, const tree *t, int col, int width) {
 
 /* Ends a search at distance `length`, where `row` moves to `col` or is skipped. */
 BJX_INLINE void augment(small *s, const tree *t, int row, int col, double length, int width) {
-    for (int k = 1; k < t->visit_count; k++)
-        s->price[s->col_of[t->visits[k].row]] += t->visits[k].distance - length;
+    for (int k = 1; k < t->visit_count; k++) {
+        double short_by = length - t->visits[k].distance;
+        s->price[s->col_of[t->visits[k].row]] -= short_by > s->tie_slack ? short_by : 0;
+    }
     for (;;) {
         int vacated = s->col_of[row];
         if (col == BJX_SKIPPED)
@@ -389,6 +398,7 @@ BJX_INLINE void augment(small *s, const tree *t, int row, int col, double length
 /* Settles every column at `distance`, unless one is free: then returns that one. */
 BJX_INLINE int settle_ties(const small *s, tree *t, double distance, int width) {
     uint64_t tied[WORDS];
+    tied[0] = 0;
     unsigned words = 0;
     unsigned free_col = NONE;
     EACH_WORD(word, width) {
@@ -509,13 +519,13 @@ BJX_INLINE bjx_outcome solve_at_width(const bjx_source *source, double *costs,
     double least_costs = choose_greedily(&s, width);
     if (isnan(least_costs))
         return BJX_OUT_OF_RANGE;
-    s.tie_slack = BJX_TIE_SLACK * least_costs / s.rows;
+    s.tie_slack = BJX_TIE_SLACK * least_costs / ROWS_FOR_USUAL_SLACK;
     bool was_greedy = s.waiting_count == 0;
     if (!was_greedy && is_warm)
         keep_tight_pairs(&s, guess, solution->price, width);
     if (bjx_is_balanced(source) && s.waiting_count > 1 + s.rows / P(31, 4)) {
         reduce_columns(&s, width);
-        run_bidding(&s, bjx_largest_bid(least_costs, s.rows), width);
+        run_bidding(&s, bjx_largest_bid(least_costs / s.rows), width);
     }
     for (int k = 0; k < s.waiting_count; k++) {
         bjx_outcome outcome = search(&s, s.waiting[k], width);

@@ -21,20 +21,29 @@ enum {
     ROWS_FOR_SORTING = 24
 };
 
+/* Up to this size, whole rows are read faster than shortlists are made. */
+enum {
+    SIDE_FOR_SHORTLISTS = 512
+};
+
 bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *solver,
                                  bjx_solution *solution) {
     bjx_workspace *workspace = solver->workspace;
     bjx_mark mark = workspace->top;
-    if (!solution->is_warm && source->rows >= P(29, ROWS_FOR_SORTING) && bjx_is_balanced(source) &&
+    if (!solution->is_warm && source->rows >= ROWS_FOR_SORTING && bjx_is_balanced(source) &&
         source->cost_at)
         bjx_guess_sorted_pairing(source, workspace, solution);
-    bjx_outcome outcome = BJX_NO_MEMORY;
-    if (source->offsets || source->rows > BJX_SMALL_SIDE || source->cols > P(23, 512)) {
-        outcome = bjx_run_engine(source, solver, solution);
-    } else {
+    int32_t side = source->rows > source->cols ? source->rows : source->cols;
+    bool fits = !source->offsets && side <= BJX_SMALL_SIDE;
+    bjx_outcome outcome = BJX_DECLINED;
+    if (!fits || side > SIDE_FOR_SHORTLISTS) {
+        outcome = bjx_run_engine(source, solver, fits && !solution->is_warm, solution);
+        bjx_rewind(workspace, mark);
+    }
+    if (outcome == BJX_DECLINED) {
         double *costs = BJX_TAKE(workspace, source->rows * bjx_row_pitch(source), double);
-        if (!workspace->failed)
-            outcome = BJX_SIMD_SELECT(bjx_small)->solve(source, costs, solution);
+        outcome = workspace->failed ? BJX_NO_MEMORY
+                                    : BJX_SIMD_SELECT(bjx_small)->solve(source, costs, solution);
     }
     bjx_rewind(workspace, mark);
     return outcome;
@@ -58,6 +67,13 @@ static magnitudes chosen_magnitudes(const bjx_source *source, const bjx_solution
     return found;
 }
 
+static bool has_unpaid_row(const bjx_source *source, const bjx_solution *solution) {
+    for (int32_t row = 0; row < source->rows; row++)
+        if (solution->col_of[row] < 0 || solution->paid[row] == 0)
+            return true;
+    return false;
+}
+
 /* Totals of integer costs differ by at least 1, unless a skip is fractional. */
 static bool has_integer_totals(const bjx_source *source) {
     for (int32_t row = 0; source->is_integer && source->skip && row < source->rows; row++)
@@ -70,6 +86,9 @@ double bjx_allowed_gap(const bjx_source *source, const bjx_solution *solution) {
     if (has_integer_totals(source))
         return 0.5;
     magnitudes chosen = chosen_magnitudes(source, solution, INFINITY);
+    /* A chosen 0, or a skip, has no size to compare, but may stand where a small gain was lost. */
+    if (chosen.greatest > STAND_IN_RATIO && chosen.least > 1 && has_unpaid_row(source, solution))
+        return RELATIVE_GAP;
     for (int tier = 0; tier < STAND_IN_TIERS && chosen.greatest > STAND_IN_RATIO * chosen.least;
          tier++)
         chosen = chosen_magnitudes(source, solution, chosen.greatest / STAND_IN_RATIO);

@@ -38,6 +38,7 @@ typedef enum bjx_outcome {
     BJX_OUT_OF_RANGE, /* a cost is NaN, or doubles could overflow */
     BJX_BAD_COST,     /* the fault names it */
     BJX_NO_MEMORY,
+    BJX_DECLINED, /* only from bjx_run_engine */
 } bjx_outcome;
 
 /* What a solve may use. */
@@ -84,14 +85,14 @@ static inline double bjx_row_gap(double own, double other) {
     return bjx_max(own - other + BJX_ROUNDING * __builtin_fabs(own), 0);
 }
 
-/* The most that a bid may lower a price by, from the summed magnitudes of the rows' least costs.
+/* The most that a bid may lower a price by, from the mean magnitude of the rows' least costs.
  * A row's second choice may be a stand-in such as 1e18, and a price like it would swamp the real
  * costs. It is a power of two, so that integer prices stay integers. */
-static inline double bjx_largest_bid(double least_costs, int32_t rows) {
+static inline double bjx_largest_bid(double mean_cost) {
     union {
         double value;
         uint64_t bits;
-    } bid = {least_costs > 0 ? bjx_min(least_costs * 1024 / rows, BJX_SAFE_RANGE) : 1024};
+    } bid = {mean_cost > 0 ? bjx_min(1024 * mean_cost, BJX_SAFE_RANGE) : 1024};
     bid.bits &= (uint64_t)0x7ff << 52;
     return bid.value;
 }

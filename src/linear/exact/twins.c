@@ -9,6 +9,11 @@ enum {
     SAMPLED_COSTS = 24
 };
 
+/* With this many rows to each distinct one, searches may well beat an auction. */
+enum {
+    ROWS_PER_DISTINCT = 8
+};
+
 static uint64_t fingerprint(const bjx_source *source, int32_t row) {
     const char *costs = bjx_stored_row(source, row);
     bjx_random mixer = {0};
@@ -50,9 +55,9 @@ bool bjx_find_twins(bjx_engine *engine) {
         distinct += !is_twin;
         bjx_count_work(engine, is_twin ? engine->scan_work : 100);
     }
-    TRACE("distinct %d", distinct);
+
     if (distinct == engine->rows || !bjx_is_running(engine))
         return false;
     engine->eldest_twin = eldest;
-    return distinct < engine->rows / P(38, 8);
+    return distinct < engine->rows / ROWS_PER_DISTINCT;
 }

@@ -1,0 +1,129 @@
+/* What a few rows tell of the whole problem. These steer the solver's speed, never its optimum. */
+#include "linear/exact/engine.h"
+
+#include <stdlib.h>
+
+/* Samples are small enough to cost less than a twentieth of the easiest solve. */
+enum {
+    ROWS_FOR_MEAN = 32,
+    ROWS_FOR_SPREAD = 7,
+    ROWS_FOR_LISTS = 32
+};
+enum {
+    COSTS_FOR_SPREAD = 48,
+    COSTS_FOR_GRAIN = 4
+};
+
+/* A jump of this ratio among a row's sorted costs marks the stand-ins for "cannot". */
+static const double STAND_IN_JUMP = 1e5;
+
+/* Relative to the costs: what may be rounding, and the finest grain worth knowing. */
+static const double GRAIN_NOISE = 1e-9, FINEST_GRAIN = 1e-6;
+
+static int compare_doubles(const void *a, const void *b) {
+    double first = *(const double *)a;
+    double second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+double bjx_sort_for_median(double *values, int32_t count) {
+    qsort(values, count, sizeof *values, compare_doubles);
+    return count > 0 ? values[count / 2] : 0;
+}
+
+double bjx_mean_cost(const bjx_engine *engine) {
+    double sum = 0;
+    for (int k = 0; k < ROWS_FOR_MEAN; k++) {
+        int32_t row = bjx_sampled_row(engine, k, ROWS_FOR_MEAN);
+        bjx_choice choice = bjx_choose(engine, row);
+        if (engine->col_of[row] >= 0)
+            sum += fabs(engine->paid[row]);
+        else if (choice.best < bjx_min(bjx_skip_cost(engine, row), BJX_SAFE_RANGE))
+            sum += fabs(engine->list_costs[choice.entry]);
+    }
+    return bjx_min(sum / ROWS_FOR_MEAN, BJX_SAFE_RANGE);
+}
+
+static double row_spread(const bjx_engine *engine, int32_t row) {
+    bjx_choice choice = bjx_choose(engine, row);
+    if (choice.second > BJX_SAFE_RANGE)
+        return 0;
+    bjx_row costs = bjx_read_row(engine->source, row, engine->scanners[0].rows);
+    double excess[COSTS_FOR_SPREAD + 1] = {choice.second - choice.best};
+    int count = 1;
+    for (int32_t k = 0; k < costs.count; k += costs.count / COSTS_FOR_SPREAD + 1)
+        excess[count++] = costs.costs[k] - engine->price[bjx_col_at(costs, k)] - choice.best;
+    bjx_sort_for_median(excess, count);
+    double sum = 0;
+    int used = 0;
+    for (; used < count && excess[used] <= BJX_SAFE_RANGE; used++) {
+        if (used > 0 && excess[used - 1] > engine->tie_slack &&
+            excess[used] > STAND_IN_JUMP * excess[used - 1])
+            break;
+        sum += bjx_max(excess[used], 0);
+    }
+    return used > 0 ? sum / used : 0;
+}
+
+double bjx_net_cost_spread(const bjx_engine *engine) {
+    double spreads[ROWS_FOR_SPREAD];
+    int count = 0;
+    for (int k = 0; k < ROWS_FOR_SPREAD; k++) {
+        spreads[count] = row_spread(engine, bjx_sampled_row(engine, k, ROWS_FOR_SPREAD));
+        count += spreads[count] > engine->tie_slack;
+    }
+    return bjx_sort_for_median(spreads, count);
+}
+
+/* To the bound. A list that holds the whole row reaches much further than a shortlist would, and
+ * counts for an eighth of the way to its median. */
+static double row_depth(const bjx_engine *engine, int32_t row) {
+    const bjx_shortlist *list = bjx_list_of(engine, row);
+    double best = bjx_choose(engine, row).best;
+    if (list->bound < INFINITY)
+        return list->bound - best;
+    int32_t count = 0;
+    for (int64_t entry = list->begin; entry < list->begin + list->count; entry++)
+        engine->by_col[count++] = bjx_listed_net_cost(engine, entry);
+    return (bjx_sort_for_median(engine->by_col, count) - best) / 8;
+}
+
+double bjx_shortlist_depth(const bjx_engine *engine) {
+    double depths[ROWS_FOR_LISTS];
+    int count = 0;
+    for (int k = 0; k < ROWS_FOR_LISTS; k++) {
+        double depth = row_depth(engine, bjx_sampled_row(engine, k, ROWS_FOR_LISTS));
+        if (depth < BJX_SAFE_RANGE)
+            depths[count++] = bjx_max(depth, 0);
+    }
+    return bjx_sort_for_median(depths, count);
+}
+
+/* Euclid's algorithm, taking anything up to `noise` for 0. */
+static double common_divisor(double a, double b, double noise) {
+    while (b > noise) {
+        double rest = fabs(remainder(a, b));
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+double bjx_cost_grain(const bjx_engine *engine) {
+    double grain = 0;
+    double largest = 0;
+    for (int k = 0; k < ROWS_FOR_LISTS; k++) {
+        const bjx_shortlist *list = bjx_list_of(engine, bjx_sampled_row(engine, k, ROWS_FOR_LISTS));
+        for (int32_t entry = 0; entry < list->count && entry < COSTS_FOR_GRAIN; entry++) {
+            double cost = fabs(engine->list_costs[list->begin + entry]);
+            if (cost == 0 || cost > BJX_SAFE_RANGE)
+                continue;
+            largest = bjx_max(largest, cost);
+            grain = common_divisor(cost, grain, GRAIN_NOISE * largest);
+            if (grain < FINEST_GRAIN * largest || grain == 0)
+                return 0;
+            grain = largest / rint(largest / grain); /* sheds the rounding that Euclid gathered */
+        }
+    }
+    return grain;
+}
