@@ -1,10 +1,13 @@
 /* Solving in doubles, and deciding whether that was accurate enough. */
 #include "linear/exact/solve.h"
 
-#include "linear/exact/engine.h"
 #include "linear/exact/monge.h"
 #include "linear/exact/refine.h"
-#include "linear/exact/small.h"
+#include "linear/exact/shortlists/engine.h"
+#include "linear/exact/stand_in.h"
+#include "linear/exact/whole_rows/solver.h"
+
+#include <string.h>
 
 /* The promise is 1e-12; the rest allows for rounding in the sums that test it. */
 static const double RELATIVE_GAP = 0.9e-12;
@@ -34,7 +37,7 @@ bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *sol
         source->cost_at)
         bjx_guess_sorted_pairing(source, workspace, solution);
     int32_t side = source->rows > source->cols ? source->rows : source->cols;
-    bool fits = !source->offsets && side <= BJX_SMALL_SIDE;
+    bool fits = !source->offsets && side <= BJX_WHOLE_ROWS_SIDE;
     bjx_outcome outcome = BJX_DECLINED;
     if (!fits || side > SIDE_FOR_SHORTLISTS) {
         outcome = bjx_run_engine(source, solver, fits && !solution->is_warm, solution);
@@ -42,8 +45,9 @@ bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *sol
     }
     if (outcome == BJX_DECLINED) {
         double *costs = BJX_TAKE(workspace, source->rows * bjx_row_pitch(source), double);
-        outcome = workspace->failed ? BJX_NO_MEMORY
-                                    : BJX_SIMD_SELECT(bjx_small)->solve(source, costs, solution);
+        outcome = workspace->failed
+                      ? BJX_NO_MEMORY
+                      : BJX_SIMD_SELECT(bjx_whole_rows)->solve(source, costs, solution);
     }
     bjx_rewind(workspace, mark);
     return outcome;
@@ -125,21 +129,27 @@ static bool every_row_pays_least(const bjx_source *source, const bjx_solver *sol
 }
 
 static bool is_accurate(const bjx_source *source, const bjx_solver *solver,
-                        const bjx_solution *solution) {
-    return !may_rest_on_rounded_integers(source, solution) &&
-           (solution->gap == 0 || solution->gap < bjx_allowed_gap(source, solution) ||
-            every_row_pays_least(source, solver, solution));
+                        bjx_solution *solution) {
+    if (may_rest_on_rounded_integers(source, solution))
+        return false;
+    if (solution->gap == 0 || solution->gap < bjx_allowed_gap(source, solution))
+        return true;
+    if (!every_row_pays_least(source, solver, solution))
+        return false;
+    memset(solution->price, 0, source->cols * sizeof *solution->price);
+    solution->gap = 0;
+    return true;
 }
 
 bjx_outcome bjx_solve(const bjx_source *source, const bjx_solver *solver, bjx_solution *solution) {
     bjx_outcome outcome = bjx_solve_in_doubles(source, solver, solution);
-    if (outcome == BJX_OUT_OF_RANGE)
-        return bjx_refine(source, solver, BJX_FROM_NOTHING, solution);
-    if (outcome == BJX_SOLVED && !is_accurate(source, solver, solution)) {
-        STAT(refines);
-        return bjx_refine(source, solver, BJX_FROM_SOLUTION, solution);
-    }
-    return outcome;
+    bool is_complete = outcome == BJX_SOLVED;
+    if (is_complete ? is_accurate(source, solver, solution) : outcome != BJX_OUT_OF_RANGE)
+        return outcome;
+    outcome = bjx_solve_with_smaller_stand_in(source, solver, is_complete, solution);
+    if (outcome != BJX_DECLINED)
+        return outcome;
+    return bjx_refine(source, solver, is_complete ? BJX_FROM_SOLUTION : BJX_FROM_NOTHING, solution);
 }
 
 bjx_outcome bjx_solve_partially(const bjx_source *source, const bjx_solver *solver,

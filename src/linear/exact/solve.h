@@ -9,12 +9,6 @@
 #include "base/stop.h"
 #include "linear/source/source.h"
 
-#ifndef P /* TUNING */
-#define P(k, value) (value)
-#define STAT(name) ((void)0)
-#define TRACE(...) ((void)0)
-#endif
-
 /* In place of a column or row. */
 enum {
     BJX_FREE = -1,
@@ -38,7 +32,7 @@ typedef enum bjx_outcome {
     BJX_OUT_OF_RANGE, /* a cost is NaN, or doubles could overflow */
     BJX_BAD_COST,     /* the fault names it */
     BJX_NO_MEMORY,
-    BJX_DECLINED, /* only from bjx_run_engine */
+    BJX_DECLINED, /* a method that says so may leave the problem to another */
 } bjx_outcome;
 
 /* What a solve may use. */

@@ -1,6 +1,6 @@
 /* The outline of a large solve: a cheap start, shortest paths while they stay short, and an
  * auction first where they do not. */
-#include "linear/exact/engine.h"
+#include "linear/exact/shortlists/engine.h"
 
 #include <string.h>
 
@@ -8,7 +8,7 @@
 enum {
     SCANS_IN_AUCTION = 6,
     BIDS_IN_AUCTION = 40,
-    BIDS_IN_SPARSE_AUCTION = 12
+    BIDS_IN_SPARSE_AUCTION = 16
 };
 
 /* Searching whole rows is cheaper than an auction, if the costs spread over few enough grains. */
@@ -160,7 +160,6 @@ static bool augment_free_rows(bjx_engine *engine, double budget) {
     int32_t left = 0;
     for (int32_t row = 0; row < engine->rows; row++)
         left += engine->col_of[row] == BJX_FREE;
-    TRACE("augment %d", left);
     bjx_forget_searches(engine);
     double spent = 0;
     double latest = 0;
@@ -183,13 +182,13 @@ static bool augment_free_rows(bjx_engine *engine, double budget) {
 static bool settle_rows(bjx_engine *engine, double budget) {
     int32_t left = choose_greedily(engine);
     if (left > engine->rows / ROWS_PER_FREE_FOR_BIDS)
-        bjx_bid_exactly(engine, (int64_t)left * P(21, EXACT_BIDS));
+        bjx_bid_exactly(engine, (int64_t)left * EXACT_BIDS);
     return augment_free_rows(engine, budget);
 }
 
 static double auction_work(const bjx_engine *engine) {
     double bid_work = (double)bjx_list_work(engine, bjx_sampled_row(engine, 0, 1));
-    double bids = engine->source->offsets ? P(19, BIDS_IN_SPARSE_AUCTION) : BIDS_IN_AUCTION;
+    double bids = engine->source->offsets ? BIDS_IN_SPARSE_AUCTION : BIDS_IN_AUCTION;
     return engine->rows * (SCANS_IN_AUCTION * (double)engine->scan_work + bids * bid_work);
 }
 
@@ -202,13 +201,14 @@ static bool suits_whole_rows(const bjx_engine *engine) {
 static void match_rows(bjx_engine *engine, bool may_decline) {
     set_scales(engine);
     double looseness = free_loose_rows(engine);
-    if (settle_rows(engine, auction_work(engine) / (may_decline ? AUCTIONS_PER_WHOLE_ROWS : 1)))
-        return;
-    TRACE("gave up");
     if (may_decline && suits_whole_rows(engine)) {
-        engine->outcome = BJX_DECLINED;
+        if (!settle_rows(engine, auction_work(engine) / AUCTIONS_PER_WHOLE_ROWS) &&
+            bjx_is_running(engine))
+            engine->outcome = BJX_DECLINED;
         return;
     }
+    if (settle_rows(engine, auction_work(engine)))
+        return;
     if (bjx_find_twins(engine) && settle_rows(engine, auction_work(engine)))
         return;
     bjx_run_auction(engine, looseness);
@@ -235,14 +235,11 @@ bjx_outcome bjx_run_engine(const bjx_source *source, const bjx_solver *solver, b
     else if (bjx_is_running(engine))
         start_cold(engine);
     bjx_scan_unlisted(engine);
-    TRACE("scanned");
     if (bjx_is_running(engine))
         match_rows(engine, may_decline);
-    TRACE("matched");
     if (bjx_is_running(engine) && !bjx_is_balanced(source))
         bjx_rescue_stranded_columns(engine);
     if (bjx_is_running(engine))
         solution->gap = measure_gap(engine);
-    TRACE("done");
     return engine->outcome;
 }

@@ -1,7 +1,7 @@
 /* Bidding. A free row takes its best column and lowers the price until its second best is better
  * by an increment, which makes the previous holder bid in turn. Phases of shrinking increments
  * bring prices close to optimal ones quickly; searches then make the answer exact. */
-#include "linear/exact/engine.h"
+#include "linear/exact/shortlists/engine.h"
 
 /* The first increment, as a share of the spread of net costs, and each one's ratio to the next. */
 static const double FIRST_INCREMENT = 0.1, INCREMENT_RATIO = 5;
@@ -19,15 +19,25 @@ static const double TRUSTED_INCREMENTS = 4;
 
 /* A first phase that takes this many bids a row has too small an increment, or cannot finish. */
 enum {
-    BIDS_BEFORE_RAISING = 24,
+    BIDS_BEFORE_RAISING = 20,
+    BIDS_AFTER_RAISING = 10,
     MOST_RAISES = 6
 };
 
-/* These only guarantee an end. */
+/* A phase leaves the square root of the rows, divided by this. */
+static const double ROOT_PER_ROW_LEFT = 12;
+
+/* These only guarantee an end, with no overflow. */
+static const double LARGEST_INCREMENT = BJX_SAFE_RANGE / 0x1p60;
 enum {
     MOST_BIDS_PER_ROW = 400,
     MOST_PHASES = 40,
     MOST_LIFTS = 30
+};
+
+/* A lift covers this share of the stranded columns' median depth. More would overshoot. */
+enum {
+    LIFTS_PER_DEPTH = 5
 };
 
 /* Exact bids may spend this share of a pass on rescans. */
@@ -88,7 +98,6 @@ static int32_t place_bid(bjx_engine *engine, int32_t row, double increment) {
         bjx_rescan(engine, row, tied);
         choice = bjx_choose(engine, row);
     }
-    STAT(bids);
     if (bjx_min(choice.best, skip) > BJX_SAFE_RANGE)
         return BJX_FREE;
     if (skip <= choice.best) {
@@ -113,8 +122,8 @@ static int32_t place_bid(bjx_engine *engine, int32_t row, double increment) {
     return outbid;
 }
 
-/* False if too many rows were still bidding at the end. */
-static bool bid(bjx_engine *engine, double increment, round_limits limits) {
+/* Returns how many rows were still bidding at the end. */
+static int32_t bid(bjx_engine *engine, double increment, round_limits limits) {
     bidders queue = gather_free_rows(engine);
     int64_t earlier_rescans = engine->rescans;
     while (queue.count > limits.rows_to_leave && limits.bids-- > 0 &&
@@ -125,39 +134,55 @@ static bool bid(bjx_engine *engine, double increment, round_limits limits) {
         queue.count += outbid != BJX_FREE;
         bjx_count_work(engine, bjx_list_work(engine, row));
     }
-    return queue.count <= limits.rows_to_leave;
+    return queue.count;
 }
 
 void bjx_bid_exactly(bjx_engine *engine, int64_t bids) {
     bid(engine, 0, (round_limits){0, bids, engine->rows / ROWS_PER_EXACT_RESCAN + 1});
 }
 
-/* The last few rows of a phase take most of its bids, and the next phase does as well without. */
-static round_limits phase_limits(const bjx_engine *engine, int64_t bids_per_row) {
-    return (round_limits){(int32_t)(sqrt(engine->rows) / P(3, 12)), bids_per_row * engine->rows,
-                          INT64_MAX};
+/* What one phase passes on to the next. */
+typedef struct auction {
+    double increment;
+    /* The last few rows of a phase take most of its bids, and the next does as well without. */
+    int32_t rows_to_leave;
+} auction;
+
+static int32_t bid_for(bjx_engine *engine, auction state, int64_t bids_per_row) {
+    return bid(engine, state.increment,
+               (round_limits){state.rows_to_leave, bids_per_row * engine->rows, INT64_MAX});
 }
 
-/* Returns the increment at which the first phase finished, or 0 if it never did. */
-static double find_first_increment(bjx_engine *engine, double increment) {
-    for (int raises = 0; raises < MOST_RAISES && increment < BJX_SAFE_RANGE; raises++) {
-        if (bid(engine, increment, phase_limits(engine, P(4, BIDS_BEFORE_RAISING))))
-            return increment;
-        increment *= 4 << raises;
+/* Raises the increment until the phase ends. Rows that go on bidding all the same have too few
+ * columns between them, or only stand-ins for the rest: every phase then leaves as many. */
+static void run_first_phase(bjx_engine *engine, auction *state) {
+    double first_increment = state->increment;
+    int32_t earlier_left = engine->rows + 1;
+    for (int raises = 0; bjx_is_running(engine); raises++) {
+        int32_t left = bid_for(engine, *state, raises ? BIDS_AFTER_RAISING : BIDS_BEFORE_RAISING);
+        if (left <= state->rows_to_leave)
+            return;
+        if (left == earlier_left || raises == MOST_RAISES) {
+            *state = (auction){first_increment, left + state->rows_to_leave};
+            return;
+        }
+        earlier_left = left;
+        state->increment = bjx_min(state->increment * (4 << raises), LARGEST_INCREMENT);
     }
-    return 0;
 }
 
 /* In an unbalanced problem, bids overshoot and strand free columns below a price of 0. Lifting all
  * the prices draws rows back to them. False if too few are stranded to bother. */
-static bool lift_stranded_columns(bjx_engine *engine, double increment) {
+static bool lift_stranded_columns(bjx_engine *engine, auction state) {
+    double increment = state.increment;
     int32_t stranded = 0;
     for (int32_t col = 0; col < engine->cols; col++)
         if (engine->row_of[col] == BJX_FREE && engine->price[col] < -2 * increment)
             engine->by_col[stranded++] = -engine->price[col];
-    if (stranded <= 2 * (phase_limits(engine, 0).rows_to_leave + 1))
+    if (stranded <= 2 * (state.rows_to_leave + 1))
         return false;
-    double rise = bjx_max(2 * increment, bjx_sort_for_median(engine->by_col, stranded) / 10);
+    double rise =
+        bjx_max(2 * increment, bjx_sort_for_median(engine->by_col, stranded) / LIFTS_PER_DEPTH);
     bjx_lower_bounds(engine, rise);
     for (int32_t col = 0; col < engine->cols; col++) {
         if (engine->price[col] + rise > 0 && engine->row_of[col] != BJX_FREE)
@@ -171,10 +196,10 @@ static bool lift_stranded_columns(bjx_engine *engine, double increment) {
     return true;
 }
 
-static bool finish_phase(bjx_engine *engine, double increment) {
-    for (int lifts = 0; bid(engine, increment, phase_limits(engine, MOST_BIDS_PER_ROW)); lifts++) {
+static bool finish_phase(bjx_engine *engine, auction state) {
+    for (int lifts = 0; bid_for(engine, state, MOST_BIDS_PER_ROW) <= state.rows_to_leave; lifts++) {
         if (bjx_is_balanced(engine->source) || lifts == MOST_LIFTS ||
-            !lift_stranded_columns(engine, increment)) {
+            !lift_stranded_columns(engine, state)) {
             bjx_centre_prices(engine);
             return bjx_is_running(engine);
         }
@@ -186,12 +211,11 @@ static bool finish_phase(bjx_engine *engine, double increment) {
  * many, the last phase ends by restoring them. */
 static bool ends_auction(bjx_engine *engine, double increment, bool was_cheap) {
     double grain = bjx_cost_grain(engine);
-    TRACE("phase eps %g depth %g grain %g", increment, bjx_shortlist_depth(engine), grain);
     if (increment <= grain * (was_cheap ? LAST_OF_GRAIN_IF_CHEAP : LAST_OF_GRAIN)) {
         bjx_round_prices(engine, grain);
         return true;
     }
-    if (increment < P(2, LAST_OF_DEPTH) * bjx_shortlist_depth(engine) && increment > grain)
+    if (increment < LAST_OF_DEPTH * bjx_shortlist_depth(engine) && increment > grain)
         return true;
     if (increment < LAST_OF_COST * bjx_mean_cost(engine) && increment > 100 * grain) {
         bjx_sharpen_prices(engine);
@@ -201,17 +225,20 @@ static bool ends_auction(bjx_engine *engine, double increment, bool was_cheap) {
 }
 
 void bjx_run_auction(bjx_engine *engine, double increment) {
-    if (increment == 0)
-        increment = P(0, FIRST_INCREMENT) * bjx_net_cost_spread(engine);
-    for (int phase = 0; phase < MOST_PHASES && increment > 0; phase++) {
+    auction state = {increment > 0 ? increment : FIRST_INCREMENT * bjx_net_cost_spread(engine),
+                     (int32_t)(sqrt(engine->rows) / ROOT_PER_ROW_LEFT)};
+    state.increment = bjx_min(state.increment, LARGEST_INCREMENT);
+    for (int phase = 0; phase < MOST_PHASES && state.increment > 0; phase++) {
         int64_t earlier_rescans = engine->rescans;
         for (int32_t row = 0; row < engine->rows; row++)
             bjx_unpair(engine, row);
         if (phase == 0)
-            increment = find_first_increment(engine, increment);
-        if (increment == 0 || !finish_phase(engine, increment) ||
-            ends_auction(engine, increment, engine->rescans - earlier_rescans < engine->rows / 4))
+            run_first_phase(engine, &state);
+        if (!finish_phase(engine, state))
             return;
-        increment /= P(1, INCREMENT_RATIO);
+        bool was_cheap = engine->rescans - earlier_rescans < engine->rows / 4;
+        if (ends_auction(engine, state.increment, was_cheap))
+            return;
+        state.increment /= INCREMENT_RATIO;
     }
 }

@@ -1,6 +1,6 @@
 /* A four-way min-heap of numbered items whose keys may fall. */
-#ifndef BJX_LINEAR_EXACT_HEAP_H
-#define BJX_LINEAR_EXACT_HEAP_H
+#ifndef BJX_LINEAR_SHORTLISTS_HEAP_H
+#define BJX_LINEAR_SHORTLISTS_HEAP_H
 
 #include <math.h>
 #include <stdint.h>

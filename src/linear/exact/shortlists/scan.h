@@ -1,6 +1,6 @@
 /* The vector kernels that pass over one whole dense row. */
-#ifndef BJX_LINEAR_EXACT_SCAN_H
-#define BJX_LINEAR_EXACT_SCAN_H
+#ifndef BJX_LINEAR_SHORTLISTS_SCAN_H
+#define BJX_LINEAR_SHORTLISTS_SCAN_H
 
 #include "simd/dispatch.h"
 

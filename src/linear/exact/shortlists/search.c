@@ -4,12 +4,12 @@
  * an unlisted column might lie. If the search gets that far, it rescans the row; the second time,
  * it offers the whole row. All that a search knows of who holds a column is in `has_room` and
  * `visit_holders`. */
-#include "linear/exact/engine.h"
-#include "linear/exact/heap.h"
+#include "linear/exact/shortlists/engine.h"
+#include "linear/exact/shortlists/heap.h"
 
 /* Estimated nanoseconds to settle a column, heap included. */
 enum {
-    WORK_PER_SETTLED = 60,
+    WORK_PER_SETTLED = 100,
     WORK_PER_OFFER = 6
 };
 
@@ -111,8 +111,8 @@ static bool is_reached(const bjx_engine *engine, double distance) {
 
 static bool is_hopeful(const bjx_engine *engine, int32_t row) {
     double own = bjx_own_net_cost(engine, row);
-    return (bjx_list_of(engine, row)->bound <= own + engine->tie_slack) &
-           (own > engine->search->nothing_free_up_to[bjx_eldest_twin(engine, row)]);
+    return bjx_list_of(engine, row)->bound <= own + engine->tie_slack &&
+           own > engine->search->nothing_free_up_to[bjx_eldest_twin(engine, row)];
 }
 
 static void settle(const bjx_engine *engine, int32_t col) {
@@ -183,7 +183,6 @@ static void offer_shortlist(bjx_engine *engine, int32_t row) {
     else if (unlisted < search->limit)
         bjx_heap_push(&search->heap, engine->cols + row, unlisted);
     bjx_count_work(engine, WORK_PER_SETTLED + list->count);
-    STAT(visits);
 }
 
 static void offer_whole_row(bjx_engine *engine, int32_t row) {
@@ -201,7 +200,6 @@ static void offer_whole_row(bjx_engine *engine, int32_t row) {
               (link){row, scan.costs[col]});
     }
     bjx_count_work(engine, engine->scan_work / 2 + (int64_t)count * WORK_PER_OFFER);
-    STAT(wholes);
 }
 
 static void visit_row(bjx_engine *engine, int32_t row, double base) {
@@ -341,7 +339,6 @@ void bjx_augment_from(bjx_engine *engine, int32_t row) {
                      search->end_col == BJX_SKIPPED
                          ? (link){search->end_row, bjx_skip_cost(engine, search->end_row)}
                          : search->via[search->end_col]);
-    STAT(searches);
 }
 
 /* A free column is stranded if its price is below 0. Filling it pays if some path that ends there
@@ -374,7 +371,6 @@ static bool grow_tree_to_stranded(bjx_engine *engine) {
             visit_row(engine, row, -engine->paid[row]);
     bjx_count_work(engine, (int64_t)engine->cols * WORK_PER_OFFER);
     grow_tree(engine);
-    STAT(rescues);
     return bjx_is_running(engine);
 }
 

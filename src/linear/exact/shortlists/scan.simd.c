@@ -1,4 +1,4 @@
-#include "linear/exact/scan.h"
+#include "linear/exact/shortlists/scan.h"
 
 #include "linear/exact/solve.h"
 #include "simd/vector.h"

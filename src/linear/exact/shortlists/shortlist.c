@@ -1,6 +1,6 @@
 /* Keeping the rows' shortlists and bounds. */
 #include "base/parallel.h"
-#include "linear/exact/engine.h"
+#include "linear/exact/shortlists/engine.h"
 
 /* Nanoseconds to make a shortlist from a row's net costs. */
 enum {
@@ -110,7 +110,6 @@ void bjx_rescan(bjx_engine *engine, int32_t row, double slack) {
                      .free_cols = engine->free_cols,
                      .first_tie = bjx_random_below(&engine->random, engine->cols)};
     list_row(engine, scanner, row, &scan);
-    STAT(scans);
     engine->rescans++;
     if (scanner->out_of_range)
         engine->outcome = BJX_OUT_OF_RANGE;
@@ -158,10 +157,7 @@ void bjx_scan_unlisted(bjx_engine *engine) {
         return;
     int64_t work = 0;
     for (int32_t row = 0; row < engine->rows; row++)
-        if (is_unlisted(engine, row)) {
-            work += engine->scan_work;
-            STAT(scans);
-        }
+        work += is_unlisted(engine, row) ? engine->scan_work : 0;
     bjx_parallel_for((engine->rows + ROWS_PER_TASK - 1) / ROWS_PER_TASK,
                      bjx_worker_count(engine->scanner_count, (double)work), engine->solver->stop,
                      scan_task, engine);

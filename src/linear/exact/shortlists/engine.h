@@ -3,11 +3,12 @@
  * Each row keeps a shortlist of its best columns, and a bound that the net cost of no other column
  * lies below. Prices only fall, so a bound stays true, and a whole row is read again only when its
  * bound comes to matter. A sparse row is its own shortlist, with an infinite bound. */
-#ifndef BJX_LINEAR_EXACT_ENGINE_H
-#define BJX_LINEAR_EXACT_ENGINE_H
+#ifndef BJX_LINEAR_SHORTLISTS_ENGINE_H
+#define BJX_LINEAR_SHORTLISTS_ENGINE_H
 
 #include "base/random.h"
-#include "linear/exact/scan.h"
+#include "base/sort.h"
+#include "linear/exact/shortlists/scan.h"
 #include "linear/exact/solve.h"
 
 #include <math.h>
@@ -92,8 +93,6 @@ double bjx_net_cost_spread(const bjx_engine *engine);
 double bjx_shortlist_depth(const bjx_engine *engine);
 /* The step that the listed costs are multiples of, such as 1 or 0.05; or 0 if there is none. */
 double bjx_cost_grain(const bjx_engine *engine);
-/* 0 if there are no values. */
-double bjx_sort_for_median(double *values, int32_t count);
 
 /* prices.c */
 /* Starts from prices that cancel the columns' mean costs, if most rows want the same few. */

@@ -1,5 +1,5 @@
 /* Adjustments to all the prices at once. */
-#include "linear/exact/engine.h"
+#include "linear/exact/shortlists/engine.h"
 
 #include <string.h>
 
@@ -118,7 +118,6 @@ static int32_t undercut_rivals(bjx_engine *engine, int32_t row, double own) {
                          .found = scanner->found};
         count = engine->kernels->improvable(&scan, engine->by_col, -own, -engine->tie_slack);
         bjx_count_work(engine, engine->scan_work / 2 + 2 * (int64_t)count);
-        STAT(wholes);
     }
     int32_t lowered = 0;
     for (int32_t k = 0; k < count; k++) {

@@ -1,7 +1,5 @@
 /* What a few rows tell of the whole problem. These steer the solver's speed, never its optimum. */
-#include "linear/exact/engine.h"
-
-#include <stdlib.h>
+#include "linear/exact/shortlists/engine.h"
 
 /* Samples are small enough to cost less than a twentieth of the easiest solve. */
 enum {
@@ -19,17 +17,6 @@ static const double STAND_IN_JUMP = 1e5;
 
 /* Relative to the costs: what may be rounding, and the finest grain worth knowing. */
 static const double GRAIN_NOISE = 1e-9, FINEST_GRAIN = 1e-6;
-
-static int compare_doubles(const void *a, const void *b) {
-    double first = *(const double *)a;
-    double second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
-double bjx_sort_for_median(double *values, int32_t count) {
-    qsort(values, count, sizeof *values, compare_doubles);
-    return count > 0 ? values[count / 2] : 0;
-}
 
 double bjx_mean_cost(const bjx_engine *engine) {
     double sum = 0;
@@ -75,17 +62,16 @@ double bjx_net_cost_spread(const bjx_engine *engine) {
     return bjx_sort_for_median(spreads, count);
 }
 
-/* To the bound. A list that holds the whole row reaches much further than a shortlist would, and
- * counts for an eighth of the way to its median. */
+/* From the median entry. A sparse row reaches much further than the searches
+ * do, so it counts for less. */
 static double row_depth(const bjx_engine *engine, int32_t row) {
     const bjx_shortlist *list = bjx_list_of(engine, row);
-    double best = bjx_choose(engine, row).best;
-    if (list->bound < INFINITY)
-        return list->bound - best;
-    int32_t count = 0;
-    for (int64_t entry = list->begin; entry < list->begin + list->count; entry++)
-        engine->by_col[count++] = bjx_listed_net_cost(engine, entry);
-    return (bjx_sort_for_median(engine->by_col, count) - best) / 8;
+    if (engine->col_of[row] == BJX_SKIPPED || list->count < 2)
+        return INFINITY;
+    for (int32_t k = 0; k < list->count; k++)
+        engine->by_col[k] = bjx_listed_net_cost(engine, list->begin + k);
+    double median = bjx_sort_for_median(engine->by_col, list->count);
+    return (median - engine->by_col[0]) * (engine->source->offsets ? 0.125 : 1.5);
 }
 
 double bjx_shortlist_depth(const bjx_engine *engine) {

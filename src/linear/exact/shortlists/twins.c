@@ -1,6 +1,6 @@
 /* Rows with the same costs, as categories make them: age, grade, machine type. Twins share one
  * shortlist, and a search visits only the first that it meets. */
-#include "linear/exact/engine.h"
+#include "linear/exact/shortlists/engine.h"
 
 #include <string.h>
 
