@@ -91,6 +91,8 @@ def in_child(produce: Callable[[], Iterator[T]]) -> tuple[list[T], int | None]:
 def time_round(solver: Solver, problems: Sequence[Any], limit: float) -> tuple[float, list[float]]:
     calls = [solver.prepare(problem) for problem in problems]
     signal.setitimer(signal.ITIMER_REAL, limit)  # kills the process, even inside compiled code
+    for call in calls[: len(calls) // 10]:  # brings the solver's code back into the cache
+        call()
     start = time.perf_counter()
     # Only the last answer is kept, since hoarding them all would time the allocator.
     last = collections.deque(map(operator.call, calls), maxlen=1)

@@ -43,15 +43,15 @@ def score_answer(problem: Problem, answer: Any) -> float:
 
 
 def call_assign(problem: Problem, threads: int = 1) -> Call:
-    options: dict[str, Any] = {}
-    if problem.maximize:
-        options["maximize"] = True
-    if problem.cost_limit is not None:
-        options["cost_limit"] = problem.cost_limit
-    if problem.cost.size > CELLS_FOR_THREADS:
-        options["threads"] = threads
+    """Spelled as a user would: `partial` merges keywords slowly enough to show in tiny problems."""
     # The copy leaves the costs as warm in the cache as a peer's converted ones.
-    return partial(bijex.assign, problem.cost.copy(), **options)
+    assign, cost = bijex.assign, problem.cost.copy()
+    maximize, limit = problem.maximize, problem.cost_limit
+    if maximize or cost.size > CELLS_FOR_THREADS:
+        return lambda: assign(cost, maximize=maximize, cost_limit=limit, threads=threads)
+    if limit is not None:
+        return lambda: assign(cost, cost_limit=limit)
+    return lambda: assign(cost)
 
 
 def as_minimised_doubles(problem: Problem) -> Array:
@@ -76,7 +76,7 @@ def padded(cost: Array, height: int, width: int) -> Array:
 
 def call_lapjv(cost: Array) -> Call:
     square = padded(without_infinities(cost), max(cost.shape), max(cost.shape))
-    return partial(lapjv.lapjv, square, force_doubles=True)
+    return lambda: lapjv.lapjv(square, force_doubles=True)
 
 
 def call_pot(cost: Array) -> Call:
@@ -104,7 +104,7 @@ def peer(name: str, call: Callable[[Array], Call], pairs: Callable[[Any], Any]) 
 def lap_peer(name: str, solve: Callable[..., Any]) -> Solver:
     def call(cost: Array) -> Call:
         is_square = cost.shape[0] == cost.shape[1]
-        return partial(solve, cost) if is_square else partial(solve, cost, extend_cost=True)
+        return (lambda: solve(cost)) if is_square else (lambda: solve(cost, extend_cost=True))
 
     return peer(name, call, lambda answer: pairs_of_columns(answer[1]))
 
@@ -126,7 +126,7 @@ def load_lapx(folder: Path) -> Callable[..., Any]:
 
 
 BIJEX = Solver("bijex", call_assign, score_answer)
-SCIPY = peer("SciPy", lambda cost: partial(linear_sum_assignment, cost), tuple)
+SCIPY = peer("SciPy", lambda cost: lambda: linear_sum_assignment(cost), tuple)
 
 
 def dense_peers(lapx: Path | None) -> list[Solver]:

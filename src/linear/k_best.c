@@ -5,9 +5,10 @@
 #include "linear/answer.h"
 #include "linear/call.h"
 #include "linear/exact/wide.h"
+#include "linear/source/subproblem.h"
 
 #include <math.h>
-#include <stdlib.h>
+
 #include <string.h>
 
 /* The relative error allowed for in a bound, a few roundings. */
@@ -32,7 +33,8 @@ typedef struct ranking {
     /* The part being looked at. */
     const part *current;
     double *skip;
-    double *closed; /* by column: +inf if a fixed row holds it, else 0 */
+    bool *is_closed;   /* by column: a fixed row holds it */
+    bool *is_excluded; /* by column: the first open row may not take it */
     double *buffer, *least_into_col;
     bjx_assignment answer;
 } ranking;
@@ -77,44 +79,23 @@ static part *take_part(ranking *r, const part *parent, int32_t row) {
     return taken;
 }
 
-/* Only a part's first open row has exclusions: the choices of the ancestors that split there. */
-#define EACH_EXCLUDER(ancestor, of)                                                                \
-    for (const part *step = (of), *ancestor = NULL;                                                \
-         step->row == (of)->row && (ancestor = step->parent); step = ancestor)
-
-static void write_restricted_row(const void *context, int32_t i, bjx_row row, double *out) {
-    const ranking *r = context;
-    const part *current = r->current;
-    if (i < current->row) {
-        int32_t fixed = current->parent->optimum->col_of[i];
-        for (int32_t k = 0; k < row.count; k++)
-            out[k] = INFINITY;
-        if (fixed >= 0)
-            out[bjx_position_of(r->source, i, fixed)] = current->parent->optimum->paid[i];
-        return;
-    }
-    for (int32_t k = 0; k < row.count; k++)
-        out[k] = row.costs[k] + r->closed[bjx_col_at(row, k)];
-    if (i > current->row)
-        return;
-    EACH_EXCLUDER(ancestor, current) {
-        if (ancestor->optimum->col_of[i] >= 0)
-            out[bjx_position_of(r->source, i, ancestor->optimum->col_of[i])] = INFINITY;
-    }
-}
-
 static void look_at(ranking *r, const part *current) {
     const bjx_source *source = r->source;
     r->current = current;
-    memset(r->closed, 0, source->cols * sizeof *r->closed);
-    for (int32_t row = 0; row < source->rows; row++) {
-        int32_t fixed = row < current->row ? current->parent->optimum->col_of[row] : BJX_FREE;
-        r->skip[row] = source->skip && fixed < 0 ? source->skip[row] : INFINITY;
-        if (fixed >= 0)
-            r->closed[fixed] = INFINITY;
-    }
-    EACH_EXCLUDER(ancestor, current) {
-        if (ancestor->optimum->col_of[current->row] == BJX_SKIPPED)
+    memset(r->is_closed, 0, source->cols * sizeof *r->is_closed);
+    memset(r->is_excluded, 0, source->cols * sizeof *r->is_excluded);
+    for (int32_t row = 0; row < current->row; row++)
+        if (current->parent->optimum->col_of[row] >= 0)
+            r->is_closed[current->parent->optimum->col_of[row]] = true;
+    for (int32_t row = current->row; row < source->rows; row++)
+        r->skip[row] = source->skip ? source->skip[row] : INFINITY;
+    /* Only the first open row has exclusions: the choices of the ancestors that split there. */
+    for (const part *step = current; step->row == current->row && step->parent;
+         step = step->parent) {
+        int32_t col = step->parent->optimum->col_of[current->row];
+        if (col >= 0)
+            r->is_excluded[col] = true;
+        else
             r->skip[current->row] = INFINITY;
     }
 }
@@ -133,35 +114,65 @@ static void enqueue_solved(ranking *r, part *solved) {
     r->queue = meld(r, r->queue, solved);
 }
 
-static bjx_outcome solve_part(ranking *r, part *bounded) {
-    const bjx_source *source = r->source;
-    bjx_workspace *workspace = r->call->solver.workspace;
-    bjx_mark scratch_mark = workspace->top;
-    bjx_mark parts_mark = r->parts.top;
-    look_at(r, bounded);
-    bjx_derived_source restricted = {.base = source, .rewrite = write_restricted_row, .context = r};
-    bjx_solution *optimum = BJX_TAKE(&r->parts, 1, bjx_solution);
-    bjx_solution start = bjx_take_solution(&r->parts, source);
-    if (r->parts.failed || !bjx_derive_source(&restricted, workspace))
-        return BJX_NO_MEMORY;
-    restricted.source.skip = source->skip ? r->skip : NULL;
+/* The part of a solution that concerns a subproblem, in its terms. */
+static void start_from(const bjx_solution *parent, const bjx_subproblem *sub, bjx_solution *start) {
+    for (int32_t row = 0; row < sub->source.rows; row++) {
+        int32_t col = parent->col_of[sub->first_row + row];
+        start->col_of[row] = col >= 0 ? sub->own_cols[col] : BJX_FREE;
+    }
+    start->is_warm = true;
+    for (int32_t col = 0; col < sub->source.cols; col++) {
+        start->price[col] = parent->price[sub->base_cols[col]];
+        start->is_warm &= fabs(start->price[col]) < BJX_SAFE_RANGE;
+    }
+}
 
-    const bjx_solution *parent = bounded->parent->optimum;
-    memcpy(start.col_of, parent->col_of, source->rows * sizeof *start.col_of);
-    start.is_warm = true;
-    for (int32_t col = 0; col < source->cols; col++) {
-        start.price[col] = parent->price[col];
-        start.is_warm &= fabs(start.price[col]) < BJX_SAFE_RANGE;
+/* The parent's solution, with that of a subproblem in its place. NULL if memory runs out. */
+static bjx_solution *combine(ranking *r, const bjx_solution *parent, const bjx_subproblem *sub,
+                             const bjx_solution *solved) {
+    bjx_solution *whole = BJX_TAKE(&r->parts, 1, bjx_solution);
+    bjx_solution arrays = bjx_take_solution(&r->parts, r->source);
+    if (r->parts.failed)
+        return NULL;
+    *whole = arrays;
+    whole->gap = solved->gap;
+    memcpy(whole->col_of, parent->col_of, sub->first_row * sizeof *whole->col_of);
+    memcpy(whole->paid, parent->paid, sub->first_row * sizeof *whole->paid);
+    memcpy(whole->price, parent->price, r->source->cols * sizeof *whole->price);
+    for (int32_t row = 0; row < sub->source.rows; row++) {
+        int32_t col = solved->col_of[row];
+        whole->col_of[sub->first_row + row] = col >= 0 ? sub->base_cols[col] : col;
+        whole->paid[sub->first_row + row] = solved->paid[row];
     }
-    bjx_outcome outcome = bjx_solve(&restricted.source, &r->call->solver, &start);
-    bjx_rewind(workspace, scratch_mark);
+    for (int32_t col = 0; col < sub->source.cols; col++)
+        whole->price[sub->base_cols[col]] = solved->price[col];
+    return whole;
+}
+
+/* A part with no assignment in it is dropped. */
+static bjx_outcome solve_part(ranking *r, part *bounded) {
+    bjx_workspace *workspace = r->call->solver.workspace;
+    bjx_mark mark = workspace->top;
+    look_at(r, bounded);
+    bjx_subproblem sub = {.base = r->source,
+                          .first_row = bounded->row,
+                          .is_closed = r->is_closed,
+                          .is_excluded = r->is_excluded};
+    bjx_solution solution = bjx_take_solution(workspace, r->source);
+    if (!bjx_cut_subproblem(&sub, workspace))
+        return BJX_NO_MEMORY;
+    sub.source.skip = r->source->skip ? r->skip + bounded->row : NULL;
+    start_from(bounded->parent->optimum, &sub, &solution);
+    bjx_outcome outcome = bjx_solve(&sub.source, &r->call->solver, &solution);
     if (outcome == BJX_SOLVED) {
-        *optimum = start;
-        bounded->optimum = optimum;
+        bounded->optimum = combine(r, bounded->parent->optimum, &sub, &solution);
+        if (!bounded->optimum)
+            return BJX_NO_MEMORY;
         enqueue_solved(r, bounded);
-    } else {
-        bjx_rewind(&r->parts, parts_mark);
     }
+    bjx_rewind(workspace, mark);
+    if (bjx_stop_after(r->call->solver.stop, 4 * (int64_t)sub.source.rows * sub.source.cols))
+        return BJX_HALTED;
     return outcome == BJX_NO_MATCHING ? BJX_SOLVED : outcome;
 }
 
@@ -171,6 +182,9 @@ static double least_excess(double cost, double price, double own, double own_err
     return cost == INFINITY ? INFINITY : bjx_max(cost - price - own - error, 0);
 }
 
+/* Added to a cost, in place of a branch. */
+static const double CLOSING[2] = {0, INFINITY};
+
 /* The least that `row` must pay extra to move, given that earlier rows keep their columns. Also
  * notes what it would pay extra to take each column. */
 static double bound_row(ranking *r, const bjx_solution *optimum, int32_t i) {
@@ -179,16 +193,15 @@ static double bound_row(ranking *r, const bjx_solution *optimum, int32_t i) {
     double own = optimum->paid[i] - own_price;
     double own_error = BOUND_ERROR * (fabs(optimum->paid[i]) + fabs(own_price));
     bjx_row row = bjx_read_row(r->source, i, r->buffer);
-    if (i == r->current->row) {
-        write_restricted_row(r, i, row, r->buffer);
-        row.costs = r->buffer;
-    }
+    bool has_exclusions = i == r->current->row;
     double least = own_col >= 0 ? least_excess(r->skip[i], 0, own, own_error) : INFINITY;
     for (int32_t k = 0; k < row.count; k++) {
         int32_t col = bjx_col_at(row, k);
         double excess = least_excess(row.costs[k], optimum->price[col], own, own_error);
+        if (has_exclusions && r->is_excluded[col])
+            continue;
         r->least_into_col[col] = bjx_min(excess, r->least_into_col[col]);
-        least = bjx_min(col == own_col ? INFINITY : excess + r->closed[col], least);
+        least = bjx_min(excess + CLOSING[r->is_closed[col]], least);
     }
     return least;
 }
@@ -203,14 +216,14 @@ static bjx_outcome split(ranking *r, const part *ranked) {
             bjx_is_balanced(source) ? INFINITY : bjx_max(-optimum->price[col], 0);
     for (int32_t row = 0; row < source->rows; row++)
         if (optimum->col_of[row] >= 0)
-            r->closed[optimum->col_of[row]] = INFINITY;
+            r->is_closed[optimum->col_of[row]] = true;
 
     for (int32_t row = source->rows - 1; row >= ranked->row; row--) {
         int32_t col = optimum->col_of[row];
         double refilling = col >= 0 ? r->least_into_col[col] : 0;
         double moving = bound_row(r, optimum, row);
         if (col >= 0)
-            r->closed[col] = 0;
+            r->is_closed[col] = false;
         if (bjx_stop_after(r->call->solver.stop, 2 * (int64_t)source->cols))
             return BJX_HALTED;
         if (moving == INFINITY || (refilling == INFINITY && bjx_is_balanced(source)))
@@ -234,7 +247,8 @@ static bjx_outcome start_ranking(ranking *r) {
     if (outcome != BJX_SOLVED)
         return outcome;
     r->skip = BJX_TAKE(workspace, source->rows, double);
-    r->closed = BJX_TAKE(workspace, source->cols, double);
+    r->is_closed = BJX_TAKE(workspace, source->cols, bool);
+    r->is_excluded = BJX_TAKE(workspace, source->cols, bool);
     r->buffer = BJX_TAKE(workspace, bjx_row_pitch(source), double);
     r->least_into_col = BJX_TAKE(workspace, source->cols, double);
     const bjx_assignment *best = r->call->result;

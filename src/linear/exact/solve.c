@@ -24,9 +24,11 @@ enum {
     ROWS_FOR_SORTING = 24
 };
 
-/* Up to this size, whole rows are read faster than shortlists are made. */
+/* Up to this many costs, whole rows are read faster than shortlists are made; sooner where the
+ * source can find the rows' best columns without them. */
 enum {
-    SIDE_FOR_SHORTLISTS = 512
+    COSTS_FOR_SHORTLISTS = 1 << 18,
+    SIDE_FOR_FAVOURITES = 256
 };
 
 bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *solver,
@@ -39,7 +41,8 @@ bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *sol
     int32_t side = source->rows > source->cols ? source->rows : source->cols;
     bool fits = !source->offsets && side <= BJX_WHOLE_ROWS_SIDE;
     bjx_outcome outcome = BJX_DECLINED;
-    if (!fits || side > SIDE_FOR_SHORTLISTS) {
+    if (!fits || (int64_t)source->rows * source->cols > COSTS_FOR_SHORTLISTS ||
+        (source->find_least && side > SIDE_FOR_FAVOURITES)) {
         outcome = bjx_run_engine(source, solver, fits && !solution->is_warm, solution);
         bjx_rewind(workspace, mark);
     }

@@ -11,6 +11,11 @@ enum {
     MOST_COLS_OF_PANEL = 1 << 16
 };
 
+/* From this many lines to each element of a line, most rows get their cheapest column. */
+enum {
+    TALL_RATIO = 4
+};
+
 /* Nanoseconds to fetch a cost. */
 static const double WORK_ALONG_LINES = 0.4, WORK_ACROSS_LINES = 2;
 
@@ -36,9 +41,10 @@ void bjx_dense_source(const bjx_matrix *matrix, bjx_reading reading, bjx_source 
     size_t lines = bjx_line_count(matrix);
     size_t length = bjx_line_length(matrix);
     /* Skippable rows may be the longer side, but many short rows are slower than a transpose. */
-    bool along_lines =
-        reading.keeps_rows ? !matrix->by_columns : lines <= (reading.may_skip ? 4 : 1) * length;
+    bool along_lines = reading.keeps_rows ? !matrix->by_columns
+                                          : lines <= (reading.may_skip ? TALL_RATIO : 1) * length;
     bool needs_conversion = matrix->dtype != BJX_FLOAT64 || reading.negate || matrix->forbidden;
+    const bjx_fetch_kernels *kernels = BJX_SIMD_SELECT(bjx_fetch);
     bool is_integer = bjx_dtype_is_integer(matrix->dtype);
     *source = (bjx_source){
         .rows = (int32_t)(along_lines ? lines : length),
@@ -46,7 +52,7 @@ void bjx_dense_source(const bjx_matrix *matrix, bjx_reading reading, bjx_source 
         .transposed = along_lines == matrix->by_columns,
         .negated = reading.negate,
         .is_integer = is_integer,
-        .fetch = BJX_SIMD_SELECT(bjx_fetch)->matrix,
+        .fetch = kernels->matrix,
         .panel = along_lines                  ? 1
                  : lines > MOST_COLS_OF_PANEL ? THIN_PANEL
                                               : PANEL,
@@ -56,6 +62,8 @@ void bjx_dense_source(const bjx_matrix *matrix, bjx_reading reading, bjx_source 
         .stored_cost_size = bjx_dtype_size(matrix->dtype),
         .is_as_stored = along_lines && !matrix->forbidden,
         .is_in_place = along_lines && !needs_conversion,
+        .find_least =
+            !along_lines && lines >= TALL_RATIO * length ? kernels->least_across_lines : NULL,
         .cost_at = cost_at,
         .remainder = is_integer ? remainder_at : NULL,
         .data = matrix,

@@ -24,6 +24,7 @@ bool bjx_derive_source(bjx_derived_source *derived, bjx_workspace *workspace) {
     source->data = derived;
     source->is_in_place = source->is_as_stored = false;
     source->cost_at = NULL;
+    source->find_least = NULL;
     source->remainder = base->remainder ? remainder_at : NULL;
     if (!base->offsets) {
         source->fetch = fetch;

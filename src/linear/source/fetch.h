@@ -14,7 +14,7 @@ typedef struct bjx_point_sets {
     const double *col_points;
 } bjx_point_sets;
 
-/* Each is a bjx_source.fetch. */
+/* Each is a bjx_source.fetch, but for the last. */
 typedef struct bjx_fetch_kernels {
     /* From a dense bjx_matrix. */
     void (*matrix)(const bjx_source *source, int32_t first, int32_t count, double *buffer,
@@ -22,6 +22,9 @@ typedef struct bjx_fetch_kernels {
     /* From bjx_point_sets. */
     void (*distances)(const bjx_source *source, int32_t first, int32_t count, double *buffer,
                       size_t pitch);
+    /* The bjx_source.find_least of a dense matrix that is read across its lines. */
+    bool (*least_across_lines)(const bjx_source *source, double *buffer, double *costs,
+                               double *cols);
 } bjx_fetch_kernels;
 
 BJX_SIMD_DECLARE(bjx_fetch_kernels, bjx_fetch);

@@ -123,6 +123,48 @@ static void fetch_matrix(const bjx_source *source, int32_t first, int32_t count,
     }
 }
 
+/* Lines to convert at a time: few enough for the first-level cache. */
+enum {
+    LINES_PER_BATCH = 16
+};
+
+/* Reads along the lines instead, so that each lane follows one row. */
+static bool least_across_lines(const bjx_source *source, double *buffer, double *costs,
+                               double *cols) {
+    bjx_source lines = *source;
+    lines.transposed = !source->transposed;
+    lines.cols = source->rows;
+    size_t pitch = bjx_row_pitch(&lines);
+    int32_t batch = (int32_t)(source->panel * bjx_row_pitch(source) / pitch);
+    batch = batch < LINES_PER_BATCH ? batch : LINES_PER_BATCH;
+    memset(buffer, 0, batch * pitch * sizeof *buffer);
+    for (size_t row = 0; row < pitch; row++) {
+        costs[row] = INFINITY;
+        cols[row] = 0;
+    }
+    bjx_vec checksum = {0}; /* NaN survives a sum, though not a minimum */
+    for (int32_t first = 0; first < source->cols; first += batch) {
+        int32_t count = source->cols - first < batch ? source->cols - first : batch;
+        fetch_matrix(&lines, first, count, buffer, pitch);
+        for (size_t row = 0; row < (size_t)source->rows; row += BJX_LANES) {
+            bjx_vec least = bjx_vec_load(costs + row);
+            bjx_vec least_col = bjx_vec_load(cols + row);
+            bjx_vec col = bjx_vec_fill(first);
+            bjx_vec sum = {0};
+            for (int32_t line = 0; line < count; line++, col += 1) {
+                bjx_vec next = bjx_vec_load(buffer + line * pitch + row);
+                least_col = bjx_vec_if_less(next, least, col, least_col);
+                least = bjx_vec_min(next, least);
+                sum += next;
+            }
+            checksum += sum;
+            bjx_vec_store(costs + row, least);
+            bjx_vec_store(cols + row, least_col);
+        }
+    }
+    return !bjx_vec_has_nan(checksum);
+}
+
 enum {
     BLOCK_VECTORS = BJX_ROW_PADDING / BJX_LANES
 };
@@ -175,4 +217,5 @@ static void fetch_distances(const bjx_source *source, int32_t first, int32_t cou
         measure_panel(BJX_COSINE, source, first, count, buffer, pitch);
 }
 
-const bjx_fetch_kernels BJX_SIMD_NAME(bjx_fetch) = {fetch_matrix, fetch_distances};
+const bjx_fetch_kernels BJX_SIMD_NAME(bjx_fetch) = {fetch_matrix, fetch_distances,
+                                                    least_across_lines};

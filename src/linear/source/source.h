@@ -37,6 +37,10 @@ struct bjx_source {
     size_t stored_pitch, stored_cost_size;
     bool is_in_place;
     bool is_as_stored; /* equal stored rows have equal costs */
+    /* Optional, where it is much cheaper than fetching every row: finds each row's least cost and
+     * the first column that has it. `buffer` has room for a panel, and the others for the rows,
+     * padded. False if a cost is NaN. */
+    bool (*find_least)(const bjx_source *source, double *buffer, double *costs, double *cols);
     /* Optional: one cost. */
     double (*cost_at)(const bjx_source *source, int32_t row, int32_t col);
 

@@ -43,7 +43,7 @@ static void take_engine(bjx_engine *engine, const bjx_source *source, const bjx_
     engine->row_of = BJX_TAKE(workspace, engine->cols, int32_t);
     engine->free_cols = BJX_TAKE(workspace, words, uint64_t);
     engine->by_row = BJX_TAKE(workspace, (size_t)engine->rows + 1, int32_t);
-    engine->by_col = BJX_TAKE(workspace, engine->cols, double);
+    engine->by_col = BJX_TAKE(workspace, bjx_row_pitch(source), double);
     engine->search = bjx_take_search(engine);
     bjx_take_shortlists(engine);
     if (workspace->failed) {
@@ -59,6 +59,7 @@ static void start_cold(bjx_engine *engine) {
     memset(engine->col_of, BJX_FREE, engine->rows * sizeof *engine->col_of);
     memset(engine->price, 0, engine->cols * sizeof *engine->price);
     bjx_cancel_column_bias(engine);
+    bjx_list_favourites(engine);
 }
 
 /* The guessed pairs' costs may have changed, or be forbidden now. */
@@ -201,10 +202,10 @@ static bool suits_whole_rows(const bjx_engine *engine) {
 static void match_rows(bjx_engine *engine, bool may_decline) {
     set_scales(engine);
     double looseness = free_loose_rows(engine);
+    if (may_decline && settle_rows(engine, auction_work(engine) / AUCTIONS_PER_WHOLE_ROWS))
+        return;
     if (may_decline && suits_whole_rows(engine)) {
-        if (!settle_rows(engine, auction_work(engine) / AUCTIONS_PER_WHOLE_ROWS) &&
-            bjx_is_running(engine))
-            engine->outcome = BJX_DECLINED;
+        engine->outcome = BJX_DECLINED;
         return;
     }
     if (settle_rows(engine, auction_work(engine)))

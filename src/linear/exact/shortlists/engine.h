@@ -80,6 +80,9 @@ void bjx_take_shortlists(bjx_engine *engine);
 void bjx_rescan(bjx_engine *engine, int32_t row, double slack);
 /* Lists every row whose bound is -inf, over threads. */
 void bjx_scan_unlisted(bjx_engine *engine);
+/* At prices of 0, lists only each row's best column, if the source finds that cheaply and few
+ * rows want the same one. */
+void bjx_list_favourites(bjx_engine *engine);
 void bjx_forget_shortlists(bjx_engine *engine);
 /* Call before prices rise by at most `rise`, or, if it is negative, all fall by that much. */
 void bjx_lower_bounds(bjx_engine *engine, double rise);

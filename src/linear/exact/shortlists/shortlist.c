@@ -12,6 +12,13 @@ enum {
     ROWS_PER_TASK = 16
 };
 
+/* Each rival makes two rows be fetched alone, and that is slower than a panel of them. The pass
+ * for favourites cannot be stopped, so it is kept to a few hundredths of a second. */
+enum {
+    ROWS_PER_RIVAL = 6,
+    MOST_COSTS_FOR_FAVOURITES = 1 << 25
+};
+
 static void take_scanners(bjx_engine *engine, int count) {
     bjx_workspace *workspace = engine->solver->workspace;
     size_t padded_cols = bjx_round_up((size_t)engine->cols + 1, BJX_SCAN_PADDING);
@@ -114,6 +121,33 @@ void bjx_rescan(bjx_engine *engine, int32_t row, double slack) {
     if (scanner->out_of_range)
         engine->outcome = BJX_OUT_OF_RANGE;
     bjx_count_work(engine, engine->scan_work);
+}
+
+void bjx_list_favourites(bjx_engine *engine) {
+    const bjx_source *source = engine->source;
+    if (!source->find_least || (int64_t)engine->rows * engine->cols > MOST_COSTS_FOR_FAVOURITES)
+        return;
+    bjx_scanner *scanner = &engine->scanners[0];
+    const double *costs = scanner->net;
+    const double *cols = engine->by_col;
+    bool in_range = source->find_least(source, scanner->rows, scanner->net, engine->by_col);
+    bjx_count_work(engine, (int64_t)engine->rows * engine->cols / 4);
+    int32_t *admirers = scanner->found;
+    for (int32_t row = 0; row < engine->rows; row++)
+        admirers[(int32_t)cols[row]] = 0;
+    int32_t rivals = 0;
+    for (int32_t row = 0; row < engine->rows; row++) {
+        rivals += admirers[(int32_t)cols[row]]++ > 0;
+        in_range &= costs[row] >= -BJX_SAFE_RANGE;
+    }
+    /* A full scan reports what is out of range. */
+    for (int32_t row = 0; in_range && rivals * ROWS_PER_RIVAL <= engine->rows && row < engine->rows;
+         row++) {
+        bjx_shortlist *list = &engine->lists[row];
+        *list = (bjx_shortlist){list->begin, 1, costs[row]};
+        engine->dense_list_cols[list->begin] = (int32_t)cols[row];
+        engine->dense_list_costs[list->begin] = costs[row];
+    }
 }
 
 static bool is_unlisted(const bjx_engine *engine, int32_t row) {
