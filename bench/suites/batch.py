@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 import bijex
-from families import Problem, detector_losses
+from families import Array, Problem, detector_losses
 from race import Solver, race
 from report import COMPARISON, Settings, comparison, table
 from solvers import objective, score_answer
@@ -14,17 +14,26 @@ from solvers import objective, score_answer
 PACKAGES = ["SciPy"]
 
 
+def warm_copies(costs: list[Array]) -> list[Array]:
+    """Whichever solver goes first would otherwise find the costs colder in the cache."""
+    return [cost.copy() for cost in costs]
+
+
+def solve_each(costs: list[Array]) -> list[tuple[Array, Array]]:
+    return [linear_sum_assignment(cost) for cost in costs]
+
+
 def on_threads(name: str, threads: int) -> Solver:
     return Solver(
         name,
-        lambda costs: partial(bijex.assign_batch, costs, threads=threads),
+        lambda costs: partial(bijex.assign_batch, warm_copies(costs), threads=threads),
         lambda costs, answers: sum(map(score_answer, map(Problem, costs), answers)),
     )
 
 
 SCIPY_LOOP = Solver(
     "SciPy in a loop",
-    lambda costs: lambda: [linear_sum_assignment(cost) for cost in costs],
+    lambda costs: partial(solve_each, warm_copies(costs)),
     lambda costs, answers: sum(
         objective(Problem(cost), *pairs) for cost, pairs in zip(costs, answers, strict=True)
     ),

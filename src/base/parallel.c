@@ -19,6 +19,9 @@ typedef struct team {
     atomic_size_t next_index;
     atomic_int running;
     atomic_bool stopped;
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+#endif
 } team;
 
 typedef struct member {
@@ -57,12 +60,45 @@ static void *work(void *argument) {
     return NULL;
 }
 
+#if defined(__GLIBC__) && defined(CPU_COUNT)
+static void *work_on_any_core(void *argument) {
+    const cpu_set_t *allowed = &((member *)argument)->team->allowed;
+    (void)sched_setaffinity(0, sizeof *allowed, allowed);
+    return work(argument);
+}
+
+/* Linux often queues a new thread behind its busy creator for a millisecond or more, though
+ * another core is idle. So the thread starts elsewhere, and then lets go of that rule. */
+static bool start_elsewhere(member *self) {
+    cpu_set_t others = self->team->allowed;
+    int here = sched_getcpu();
+    pthread_attr_t attributes;
+    if (here < 0 || CPU_COUNT(&others) < 2 || pthread_attr_init(&attributes) != 0)
+        return false;
+    CPU_CLR(here, &others);
+    bool started = pthread_attr_setaffinity_np(&attributes, sizeof others, &others) == 0 &&
+                   pthread_create(&self->thread, &attributes, work_on_any_core, self) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+static bool start(member *self) {
+    if (self->number == 1)
+        (void)sched_getaffinity(0, sizeof self->team->allowed, &self->team->allowed);
+    return start_elsewhere(self) || pthread_create(&self->thread, NULL, work, self) == 0;
+}
+#else
+static bool start(member *self) {
+    return pthread_create(&self->thread, NULL, work, self) == 0;
+}
+#endif
+
 /* Only the calling thread may ask the stop callback, so it cannot just block in a join. */
 static void wait_while_polling(member *caller) {
-    double start = bjx_now();
+    double began = bjx_now();
     while (atomic_load(&caller->team->running) > 0) {
         bjx_stop_poll(&caller->stop);
-        if (bjx_now() - start < SECONDS_BEFORE_NAPPING)
+        if (bjx_now() - began < SECONDS_BEFORE_NAPPING)
             sched_yield();
         else
             nanosleep(&NAP, NULL);
@@ -78,7 +114,7 @@ static void run_team(team *shared, int workers, bjx_stop *stop) {
                          .number = started,
                          .stop = bjx_stop_for_worker(stop, &shared->stopped, started)};
         atomic_fetch_add(&shared->running, 1);
-        if (started > 0 && pthread_create(&next->thread, NULL, work, next) != 0) {
+        if (started > 0 && !start(next)) {
             atomic_fetch_sub(&shared->running, 1);
             break;
         }
