@@ -10,6 +10,7 @@ option(BIJEX_PYTHON "Build the Python package, which needs the headers of Python
 option(BIJEX_TESTS "Build the C tests, which need cmocka" OFF)
 option(BIJEX_WERROR "Treat warnings as errors" OFF)
 option(BIJEX_EMULATE_AVX512 "Run the 512-bit kernels on AVX2, for testing" OFF)
+set(BIJEX_BLAS_LIBRARY libopenblas.so.0 CACHE STRING "BLAS and LAPACK, loaded on first use")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

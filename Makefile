@@ -5,7 +5,7 @@ VENV := $(BUILD)/venv
 PYTHON := $(VENV)/bin/python
 JOBS := $(shell nproc)
 
-BUILD_PACKAGES := gcc libc6-dev cmake libcsv-dev libjansson-dev zlib1g-dev
+BUILD_PACKAGES := gcc libc6-dev cmake libcsv-dev libjansson-dev zlib1g-dev libopenblas0
 PYTHON_PACKAGES := python3-dev python3-venv
 TEST_PACKAGES := $(BUILD_PACKAGES) $(PYTHON_PACKAGES) ninja-build libcmocka-dev clang \
                  libclang-rt-dev clang-format clang-tidy

@@ -3,6 +3,9 @@
 find_package(Threads REQUIRED)
 
 set(folders base simd linear formats plot)
+if(NOT BIJEX_LINEAR_ONLY)
+  list(APPEND folders linalg qap)
+endif()
 
 list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
@@ -30,6 +33,7 @@ macro(add_kernels target vector_bytes)
 endmacro()
 
 add_objects(bijex_portable ${sources})
+target_compile_definitions(bijex_portable PRIVATE BJX_BLAS_LIBRARY="${BIJEX_BLAS_LIBRARY}")
 add_kernels(baseline 16)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   set(avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
@@ -47,7 +51,7 @@ foreach(kind shared static)
   add_library(bijex_${kind} ${keyword} ${objects})
   set_target_properties(bijex_${kind} PROPERTIES OUTPUT_NAME bijex)
   target_include_directories(bijex_${kind} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(bijex_${kind} PRIVATE Threads::Threads m)
+  target_link_libraries(bijex_${kind} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
 endforeach()
 set_target_properties(bijex_shared PROPERTIES VERSION ${PROJECT_VERSION}
                                               SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -30,6 +30,9 @@ extern PyMethodDef bjx_py_drop_in_functions[];
 extern PyMethodDef bjx_py_read_functions[];
 extern PyMethodDef bjx_py_verify_functions[];
 
+/* A bjx_blas_finder. */
+void *bjx_py_find_blas(const char *name);
+
 /* A function written in Python, imported on first use and kept. */
 typedef struct bjx_py_helper {
     const char *module, *name;

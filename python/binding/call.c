@@ -76,6 +76,8 @@ bool bjx_py_call_end(bjx_py_call *call) {
 
 PyObject *bjx_py_raise(bjx_error error, const bjx_fault *fault, PyObject *names) {
     static bjx_py_helper raise_invalid = {.module = "bijex._errors", .name = "raise_invalid"};
+    if (PyErr_Occurred())
+        return NULL;
     if (error == BJX_OUT_OF_MEMORY)
         return PyErr_NoMemory();
     /* %s replaces a character that the message's length cut in two. */

@@ -2,6 +2,8 @@
 #define BJX_PY_IMPORTS_NUMPY
 #include "assignment.h"
 
+#include "bijex/blas.h"
+
 PyObject *bjx_py_call_helper(bjx_py_helper *helper, const char *format, ...) {
     if (!helper->function) {
         PyObject *module = PyImport_ImportModule(helper->module);
@@ -55,6 +57,7 @@ PyMODINIT_FUNC PyInit__core(void) {
         .m_methods = module_functions,
     };
     import_array();
+    bjx_use_blas(bjx_py_find_blas);
     PyObject *module = PyModule_Create(&definition);
     if (module && !fill_module(module))
         Py_CLEAR(module);
