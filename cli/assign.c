@@ -169,7 +169,7 @@ static int solve_and_report(settings *chosen, const bjx_problems *problems) {
 
 static int solve_from_warm_start(settings *chosen, const bjx_problems *problems) {
     size_t count = chosen->has_metric ? 1 : problems->count;
-    bjx_saved *saved = bjx_read_saved(chosen->warm_start, count);
+    bjx_saved *saved = bjx_read_saved(chosen->warm_start, NULL, count);
     bjx_assignment *starts = bjx_allocate(count, sizeof *starts);
     for (size_t k = 0; k < count; k++) {
         if (!saved[k].answer.u)
@@ -220,9 +220,9 @@ const bjx_verb bjx_assign_verb = {
     .usage = "Usage: bijex assign FILE... [options]\n"
              "       bijex assign POINTS POINTS --metric NAME [options]\n\n"
              "Pairs rows with columns at least total cost. Indices count from 0.\n"
-             "A file is a plain matrix, OR-Library, Matrix Market or .npy, and may be\n"
-             "gzipped; - is standard input. inf, N/A, a dash or an empty cell forbids a\n"
-             "pair. Several files, or a 3-D .npy, are solved as a batch.\n",
+             "A file is a table with names, a plain matrix, OR-Library, Matrix Market or .npy,\n"
+             "and may be gzipped; - is standard input. inf, N/A, a dash or an empty cell\n"
+             "forbids a pair. Several files, or a 3-D .npy, are solved as a batch.\n",
     .examples = "  bijex assign costs.txt\n"
                 "  bijex assign scores.csv --maximize --output pairs.csv --plot pairs.svg\n"
                 "  bijex assign frames.npy --cost-limit 0.7 --json\n"

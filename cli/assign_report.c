@@ -5,14 +5,22 @@
 #include "process.h"
 #include "table.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-    MOST_LISTED = 20,  /* indices that a person takes in; JSON has them all */
     TOTAL_DIGITS = 15, /* hides the rounding of a sum such as 0.1 + 0.2 */
 };
+
+typedef struct labels {
+    const bjx_names *rows, *cols; /* either may be NULL */
+} labels;
+
+static labels labels_of(const bjx_assign_report *report, size_t index) {
+    const bjx_matrix_file *const *files = report->problems->files + (report->is_batch ? index : 0);
+    return (labels){files[0]->row_names,
+                    report->metric ? files[1]->row_names : files[0]->col_names};
+}
 
 static bjx_matrix point_of(const bjx_matrix *points, int64_t index, double *coordinates) {
     for (size_t k = 0; k < points->cols; k++) {
@@ -43,11 +51,12 @@ static bjx_cell *pair_cells(const bjx_assign_report *report, size_t index, const
     const bjx_matrix *cost = &report->problems->matrices[report->is_batch ? index : 0];
     bjx_cell *cells = bjx_allocate(answer->pair_count * (label ? 4 : 3), sizeof *cells);
     bjx_cell *next = cells;
+    labels names = labels_of(report, index);
     for (size_t k = 0; k < answer->pair_count; k++, next += 3) {
         if (label)
             *next++ = *label;
-        next[0].number = bjx_whole_number(answer->rows[k]);
-        next[1].number = bjx_whole_number(answer->cols[k]);
+        next[0] = bjx_label_cell(names.rows, answer->rows[k]);
+        next[1] = bjx_label_cell(names.cols, answer->cols[k]);
         if (report->metric)
             next[2].number = distance_of(report, answer->rows[k], answer->cols[k]);
         else
@@ -56,29 +65,24 @@ static bjx_cell *pair_cells(const bjx_assign_report *report, size_t index, const
     return cells;
 }
 
-static void print_indices(FILE *out, const char *name, const int64_t *indices, size_t count) {
-    if (count == 0)
-        return;
-    bjx_print(out, "%s:", name);
-    for (size_t k = 0; k < count && k < MOST_LISTED; k++)
-        bjx_print(out, "%s %" PRId64, k ? "," : "", indices[k]);
-    if (count > MOST_LISTED)
-        bjx_print(out, " and %zu more", count - MOST_LISTED);
-    bjx_print(out, "\n");
-}
-
 /* This follows the pairs, so that it stays on the screen however many they are. */
-static void print_summary(FILE *out, const bjx_assignment *answer) {
-    print_indices(out, "unmatched rows", answer->unmatched_rows,
-                  answer->row_count - answer->pair_count);
-    print_indices(out, "unmatched columns", answer->unmatched_cols,
-                  answer->col_count - answer->pair_count);
+static void print_summary(FILE *out, const bjx_assignment *answer, labels names) {
+    bjx_print_labels(out, "unmatched rows", names.rows, answer->unmatched_rows,
+                     answer->row_count - answer->pair_count);
+    bjx_print_labels(out, "unmatched columns", names.cols, answer->unmatched_cols,
+                     answer->col_count - answer->pair_count);
     bjx_print(out, "total %s (%s, %zu pair%s)\n", bjx_numeral_of(answer->total, TOTAL_DIGITS).text,
               bjx_status_name(answer->status), answer->pair_count,
               answer->pair_count == 1 ? "" : "s");
     if (answer->status == BJX_INFEASIBLE)
         bjx_print(out, "%s\nThis is the best of the largest partial matchings.\n",
                   answer->fault.message);
+    if (answer->status == BJX_INFEASIBLE && names.rows) {
+        bjx_print_labels(out, "competing rows", names.rows, answer->competing_rows,
+                         answer->competing_row_count);
+        bjx_print_labels(out, "competing columns", names.cols, answer->competing_cols,
+                         answer->competing_col_count);
+    }
     if (answer->status == BJX_STOPPED)
         bjx_print(out, "The solver was stopped; these are the pairs that it had made.\n");
 }
@@ -97,7 +101,7 @@ static void print_tables(FILE *out, const void *context) {
         bjx_cell *cells = pair_cells(report, k, NULL);
         bjx_print_table(out, &(bjx_table){headings, report->answers[k].pair_count, 3, cells});
         free(cells);
-        print_summary(out, &report->answers[k]);
+        print_summary(out, &report->answers[k], labels_of(report, k));
     }
     if (report->is_cut_short)
         bjx_print(out, "\nThe ranking was stopped here.\n");
@@ -108,6 +112,8 @@ static void write_csv(FILE *out, const void *context) {
     const char *const headings[] = {report->is_batch ? "problem" : "rank", "row", "col", "cost"};
     bool is_labelled = report->is_batch || report->is_ranking;
     bjx_table table = {.headings = headings + !is_labelled, .cols = 3 + is_labelled};
+    if (report->count > 0)
+        bjx_mark_csv_encoding(out, labels_of(report, 0).rows, labels_of(report, 0).cols);
     bjx_write_csv(out, &table);
     for (size_t k = 0; k < report->count; k++) {
         bjx_cell label = {report->is_batch ? report->problems->names[k] : NULL,
@@ -118,12 +124,14 @@ static void write_csv(FILE *out, const void *context) {
     }
 }
 
-static void write_answer(bjx_json_object *object, const bjx_assignment *answer) {
+static void write_answer(bjx_json_object *object, const bjx_assignment *answer, labels names) {
     size_t pairs = answer->pair_count;
     bjx_json_text(object, "status", bjx_status_name(answer->status));
     bjx_json_number(object, "total", answer->total);
     bjx_json_integers(object, "rows", answer->rows, pairs);
     bjx_json_integers(object, "cols", answer->cols, pairs);
+    if (names.rows || names.cols)
+        bjx_json_pairs(object, "pairs", names.rows, answer->rows, names.cols, answer->cols, pairs);
     bjx_json_integers(object, "unmatched_rows", answer->unmatched_rows, answer->row_count - pairs);
     bjx_json_integers(object, "unmatched_cols", answer->unmatched_cols, answer->col_count - pairs);
     bjx_json_reals(object, "u", answer->u, answer->row_count);
@@ -147,7 +155,7 @@ static void write_json(FILE *out, const void *context) {
         bjx_json_object object = bjx_json_begin(out);
         if (report->is_batch)
             bjx_json_text(&object, "problem", report->problems->names[k]);
-        write_answer(&object, &report->answers[k]);
+        write_answer(&object, &report->answers[k], labels_of(report, k));
         if (options->maximize)
             bjx_json_flag(&object, "maximize", true);
         if (options->has_cost_limit && isfinite(options->cost_limit))

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -54,6 +55,31 @@ static void read_stream(int descriptor, bjx_input *input) {
     gzclose(stream);
 }
 
+const char *bjx_input_encoding;
+
+/* JSON, .npy and text after a UTF-8 mark, as bijex writes it, have their own encoding. */
+static bool declares_encoding(const bjx_input *input) {
+    return input->size >= 3 && (input->bytes[0] == '{' || !memcmp(input->bytes, "\x93NU", 3) ||
+                                !memcmp(input->bytes, "\xef\xbb\xbf", 3));
+}
+
+static void convert_to_utf8(bjx_input *input) {
+    iconv_t converter = iconv_open("UTF-8", bjx_input_encoding);
+    if ((intptr_t)converter == -1)
+        bjx_fail("--encoding is \"%s\"; give one such as cp1252 or utf-16", bjx_input_encoding);
+    char *from = input->bytes;
+    size_t left = input->size;
+    size_t room = 4 * left;
+    char *text = bjx_allocate(room, 1);
+    char *to = text;
+    if (iconv(converter, &from, &left, &to, &room) == (size_t)-1)
+        bjx_fail("%s: byte %zu is not %s", input->name, input->size - left + 1, bjx_input_encoding);
+    iconv_close(converter);
+    bjx_close_input(input);
+    input->bytes = text;
+    input->size = (size_t)(to - text);
+}
+
 bjx_input bjx_open_input(const char *path) {
     static bool has_read_standard_input;
     bool is_standard = strcmp(path, "-") == 0;
@@ -68,6 +94,8 @@ bjx_input bjx_open_input(const char *path) {
         bjx_fail("%s: %s", input.name, strerror(errno));
     if (!map_file(descriptor, &status, &input))
         read_stream(descriptor, &input);
+    if (bjx_input_encoding && !declares_encoding(&input))
+        convert_to_utf8(&input);
     return input;
 }
 

@@ -12,6 +12,9 @@ typedef struct bjx_input {
     bool is_mapped;
 } bjx_input;
 
+/* The encoding that text is converted from, or NULL for UTF-8. */
+extern const char *bjx_input_encoding;
+
 bjx_input bjx_open_input(const char *path);
 
 /* Releases the bytes, and keeps the name. May be repeated. */

@@ -30,7 +30,7 @@ static void write_key(bjx_json_object *object, const char *key) {
     object->has_members = true;
 }
 
-void bjx_json_text(bjx_json_object *object, const char *key, const char *text) {
+static void write_text(FILE *out, const char *text) {
     json_t *string = json_string(text);
     if (!string) { /* a file's name need not be UTF-8 */
         char *ascii = bjx_need(strdup(text));
@@ -39,9 +39,13 @@ void bjx_json_text(bjx_json_object *object, const char *key, const char *text) {
         string = bjx_need(json_string(ascii));
         free(ascii);
     }
-    write_key(object, key);
-    json_dumpf(string, object->out, JSON_ENCODE_ANY);
+    json_dumpf(string, out, JSON_ENCODE_ANY);
     json_decref(string);
+}
+
+void bjx_json_text(bjx_json_object *object, const char *key, const char *text) {
+    write_key(object, key);
+    write_text(object->out, text);
 }
 
 void bjx_json_flag(bjx_json_object *object, const char *key, bool flag) {
@@ -81,6 +85,40 @@ void bjx_json_reals(bjx_json_object *object, const char *key, const double *item
         write_number(object->out, (bjx_total){.value = items[k]}, 17);
     }
     bjx_print(object->out, "]");
+}
+
+void bjx_json_table(bjx_json_object *object, const char *key, const bjx_table *table) {
+    FILE *out = object->out;
+    const char *brackets = table->headings ? "{}" : "[]";
+    write_key(object, key);
+    bjx_print(out, "[");
+    for (size_t row = 0; row < table->rows; row++) {
+        bjx_print(out, "%s%c", row ? ", " : "", brackets[0]);
+        for (size_t col = 0; col < table->cols; col++) {
+            bjx_cell cell = table->cells[row * table->cols + col];
+            bjx_print(out, "%s", col ? ", " : "");
+            if (table->headings)
+                bjx_print(out, "\"%s\": ", table->headings[col]);
+            if (cell.text)
+                write_text(out, cell.text);
+            else
+                write_number(out, cell.number, 0);
+        }
+        bjx_print(out, "%c", brackets[1]);
+    }
+    bjx_print(out, "]");
+}
+
+void bjx_json_pairs(bjx_json_object *object, const char *key, const bjx_names *row_names,
+                    const int64_t *rows, const bjx_names *col_names, const int64_t *cols,
+                    size_t count) {
+    bjx_cell *cells = bjx_allocate(2 * count, sizeof *cells);
+    for (size_t k = 0; k < count; k++) {
+        cells[2 * k] = bjx_label_cell(row_names, rows[k]);
+        cells[2 * k + 1] = bjx_label_cell(col_names, cols[k]);
+    }
+    bjx_json_table(object, key, &(bjx_table){NULL, count, 2, cells});
+    free(cells);
 }
 
 static size_t after_byte_order_mark(const bjx_input *input) {

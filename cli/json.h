@@ -4,6 +4,7 @@
 
 #include "bijex/base.h"
 #include "input.h"
+#include "table.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -24,6 +25,14 @@ void bjx_json_number(bjx_json_object *object, const char *key, bjx_total number)
 void bjx_json_integers(bjx_json_object *object, const char *key, const int64_t *items,
                        size_t count);
 void bjx_json_reals(bjx_json_object *object, const char *key, const double *items, size_t count);
+
+/* A list of the table's rows: objects if it has headings, and otherwise lists. */
+void bjx_json_table(bjx_json_object *object, const char *key, const bjx_table *table);
+
+/* A list of [row, column], each by name or, where the names are NULL, by index. */
+void bjx_json_pairs(bjx_json_object *object, const char *key, const bjx_names *row_names,
+                    const int64_t *rows, const bjx_names *col_names, const int64_t *cols,
+                    size_t count);
 
 /* Whether the input begins as an object or an array does. */
 bool bjx_is_json(const bjx_input *input);

@@ -57,7 +57,7 @@ const char *bjx_parse_format(const char *text, void *target) {
     for (*format = BJX_FORMAT_AUTO; bjx_format_name(*format); ++*format)
         if (strcasecmp(text, bjx_format_name(*format)) == 0)
             return NULL;
-    return "auto, plain, orlib, orlib-sparse, mtx or npy";
+    return "auto, plain, orlib, orlib-sparse, mtx, npy or table";
 }
 
 const char *bjx_parse_decimal(const char *text, void *target) {

@@ -4,6 +4,7 @@
 
 #include "bijex/assign.h"
 #include "bijex/formats.h"
+#include "input.h"
 #include "verbs.h"
 
 /* Stores the value of `text` in `target` and returns NULL, or returns what it expected. */
@@ -36,9 +37,11 @@ const char *bjx_parse_cost_limit(const char *text, void *target); /* bjx_assign_
     {"threads", "N", bjx_parse_count, &(control)->threads, "use at most N (default: all cores)"}
 #define BJX_READ_OPTIONS(options)                                                                  \
     {"format", "NAME", bjx_parse_format, &(options)->format,                                       \
-     "plain, orlib, orlib-sparse, mtx or npy (default: auto)"},                                    \
+     "plain, orlib, orlib-sparse, mtx, npy or table (default: auto)"},                             \
     {"decimal", "MARK", bjx_parse_decimal, &(options)->decimal,                                    \
-     "point or comma, where the numbers leave it in doubt"}
+     "point or comma, where the numbers leave it in doubt"},                                       \
+    {"encoding", "NAME", bjx_parse_text, &bjx_input_encoding,                                      \
+     "of the text, such as cp1252 (default: utf-8)"}
 /* clang-format on */
 
 /* The arguments that are not options. */

@@ -24,11 +24,13 @@ bjx_problems bjx_read_problems(bjx_paths paths, const bjx_read_options *options)
         problems.is_batch |= k > 0 || sources[k].file.is_stack;
     }
     problems.matrices = bjx_allocate(problems.count, sizeof *problems.matrices);
+    problems.files = bjx_allocate(problems.count, sizeof(bjx_matrix_file *));
     problems.names = bjx_allocate(problems.count, sizeof *problems.names);
     for (size_t k = 0, next = 0; k < paths.count; k++)
         for (size_t index = 0; index < sources[k].file.count; index++, next++) {
             const char *name = sources[k].input.name;
             problems.matrices[next] = bjx_matrix_file_at(&sources[k].file, index);
+            problems.files[next] = &sources[k].file;
             problems.names[next] = sources[k].file.is_stack
                                        ? bjx_format_text("%s[%zu]", name, index)
                                        : bjx_format_text("%s", name);
@@ -51,6 +53,7 @@ void bjx_free_problems(bjx_problems *problems) {
         bjx_close_input(&problems->sources[k].input);
     }
     free(problems->names);
+    free(problems->files);
     free(problems->matrices);
     free(problems->sources);
 }

@@ -13,8 +13,9 @@ typedef struct bjx_source {
 typedef struct bjx_problems {
     size_t count;
     bjx_matrix *matrices;
-    char **names;  /* such as "costs.txt" or "frames.npy[3]" */
-    bool is_batch; /* several files or a stack, even one of a single matrix */
+    const bjx_matrix_file **files; /* by problem, for the names of rows and columns */
+    char **names;                  /* such as "costs.txt" or "frames.npy[3]" */
+    bool is_batch;                 /* several files or a stack, even one of a single matrix */
     bjx_source *sources;
     size_t source_count;
 } bjx_problems;

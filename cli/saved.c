@@ -1,6 +1,6 @@
 #include "saved.h"
 
-#include "bijex/formats.h"
+#include "bijex/sheet.h"
 #include "json.h"
 #include "process.h"
 
@@ -42,14 +42,51 @@ static double *read_duals(const json_t *list, size_t *count) {
     return duals;
 }
 
-static void read_object(const json_t *object, const char *name, bjx_saved *saved) {
-    bjx_assignment *answer = &saved->answer;
+static int64_t index_of(const bjx_names *names, const char *text, const char *kind,
+                        const char *name) {
+    int64_t index = 0;
+    bjx_fault fault;
+    if (!text)
+        bjx_fail("%s: each of the \"pairs\" must be two names", name);
+    bjx_fail_on(bjx_names_look_up(names, text, strlen(text), kind, &index, &fault), name, &fault);
+    return index;
+}
+
+static void make_room(bjx_assignment *answer, size_t pair_count) {
+    answer->pair_count = pair_count;
+    answer->rows = bjx_allocate(pair_count, sizeof *answer->rows);
+    answer->cols = bjx_allocate(pair_count, sizeof *answer->cols);
+}
+
+static void read_named_pairs(const json_t *pairs, const char *name, const bjx_matrix_file *file,
+                             bjx_assignment *answer) {
+    make_room(answer, json_array_size(pairs));
+    for (size_t k = 0; k < answer->pair_count; k++) {
+        const json_t *pair = json_array_get(pairs, k);
+        answer->rows[k] =
+            index_of(file->row_names, json_string_value(json_array_get(pair, 0)), "row", name);
+        answer->cols[k] =
+            index_of(file->col_names, json_string_value(json_array_get(pair, 1)), "column", name);
+    }
+}
+
+static void read_numbered_pairs(const json_t *object, const char *name, bjx_assignment *answer) {
     size_t col_count = 0;
     answer->rows = read_indices(object, "rows", &answer->pair_count, name);
     answer->cols = read_indices(object, "cols", &col_count, name);
     if (col_count != answer->pair_count)
         bjx_fail("%s: \"rows\" has %zu items, but \"cols\" has %zu", name, answer->pair_count,
                  col_count);
+}
+
+static void read_object(const json_t *object, const char *name, const bjx_matrix_file *file,
+                        bjx_saved *saved) {
+    bjx_assignment *answer = &saved->answer;
+    const json_t *pairs = json_object_get(object, "pairs");
+    if (file && file->row_names && json_is_array(pairs))
+        read_named_pairs(pairs, name, file, answer);
+    else
+        read_numbered_pairs(object, name, answer);
 
     const json_t *total = json_object_get(object, "total");
     saved->has_total = total && !json_is_null(total);
@@ -67,7 +104,8 @@ static void read_object(const json_t *object, const char *name, bjx_saved *saved
                              .cost_limit = json_number_value(limit)};
 }
 
-static void read_json(const bjx_input *input, bjx_saved *saved, size_t count) {
+static void read_json(const bjx_input *input, const bjx_matrix_file *const *files, bjx_saved *saved,
+                      size_t count) {
     json_t *document = bjx_json_parse(input);
     bool is_list = json_is_array(document);
     size_t found = is_list ? json_array_size(document) : 1;
@@ -75,7 +113,8 @@ static void read_json(const bjx_input *input, bjx_saved *saved, size_t count) {
         bjx_fail("%s: there must be one answer for each problem, but it has %zu for %zu",
                  input->name, found, count);
     for (size_t k = 0; k < count; k++)
-        read_object(is_list ? json_array_get(document, k) : document, input->name, &saved[k]);
+        read_object(is_list ? json_array_get(document, k) : document, input->name,
+                    files ? files[k] : NULL, &saved[k]);
     json_decref(document);
 }
 
@@ -83,9 +122,7 @@ static void read_pairs(const bjx_matrix *table, const char *name, bjx_saved *sav
     if (table->rows > 0 && table->cols != 2 && table->cols != 3)
         bjx_fail("%s: an answer is JSON, or CSV with the columns row, col and cost", name);
     bjx_assignment *answer = &saved->answer;
-    answer->pair_count = table->rows;
-    answer->rows = bjx_allocate(table->rows, sizeof *answer->rows);
-    answer->cols = bjx_allocate(table->rows, sizeof *answer->cols);
+    make_room(answer, table->rows);
     saved->costs = table->cols == 3 ? bjx_allocate(table->rows, sizeof *saved->costs) : NULL;
     for (int64_t k = 0; k < (int64_t)table->rows; k++) {
         bjx_total row;
@@ -110,11 +147,37 @@ static void read_csv(const bjx_input *input, bjx_saved *saved) {
     bjx_matrix_file_free(&file);
 }
 
-bjx_saved *bjx_read_saved(const char *path, size_t count) {
+static void read_named_csv(const bjx_input *input, const bjx_matrix_file *file, bjx_saved *saved) {
+    bjx_sheet sheet;
+    bjx_fault fault;
+    bjx_fail_on(bjx_read_sheet(input->bytes, input->size, "row|task", 0, &sheet, &fault),
+                input->name, &fault);
+    int64_t row = bjx_sheet_column(&sheet, "row|task");
+    int64_t col = bjx_sheet_column(&sheet, "col|column|sensor");
+    int64_t cost = bjx_sheet_column(&sheet, "cost");
+    if (col < 0)
+        bjx_fail("%s: an answer is JSON, or CSV with the columns row, col and cost", input->name);
+    make_room(&saved->answer, sheet.rows);
+    saved->costs = cost >= 0 ? bjx_allocate(sheet.rows, sizeof *saved->costs) : NULL;
+    for (size_t k = 0; k < sheet.rows; k++) {
+        saved->answer.rows[k] =
+            index_of(file->row_names, bjx_sheet_cell(&sheet, k, (size_t)row), "row", input->name);
+        saved->answer.cols[k] = index_of(file->col_names, bjx_sheet_cell(&sheet, k, (size_t)col),
+                                         "column", input->name);
+        if (saved->costs)
+            bjx_fail_on(bjx_sheet_number(&sheet, k, (size_t)cost, &saved->costs[k], &fault),
+                        input->name, &fault);
+    }
+    bjx_sheet_free(&sheet);
+}
+
+bjx_saved *bjx_read_saved(const char *path, const bjx_matrix_file *const *files, size_t count) {
     bjx_input input = bjx_open_input(path);
     bjx_saved *saved = bjx_allocate(count, sizeof *saved);
     if (bjx_is_json(&input))
-        read_json(&input, saved, count);
+        read_json(&input, files, saved, count);
+    else if (count == 1 && files && files[0]->row_names)
+        read_named_csv(&input, files[0], saved);
     else if (count == 1)
         read_csv(&input, saved);
     else

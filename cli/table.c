@@ -9,6 +9,7 @@
 enum {
     SHOWN_DIGITS = 12, /* enough for cents among billions, and short of rounding noise */
     GAP = 2,
+    MOST_LISTED = 20, /* JSON has them all */
 };
 
 /* In characters of UTF-8. */
@@ -53,6 +54,33 @@ void bjx_print_table(FILE *out, const bjx_table *table) {
                        widths[col], cell.text != NULL, col + 1 == table->cols);
         }
     free(widths);
+}
+
+void bjx_print_labels(FILE *out, const char *title, const bjx_names *names, const int64_t *indices,
+                      size_t count) {
+    if (count == 0)
+        return;
+    bjx_print(out, "%s:", title);
+    for (size_t k = 0; k < count && k < MOST_LISTED; k++) {
+        bjx_cell label = bjx_label_cell(names, indices[k]);
+        bjx_print(out, "%s ", k ? "," : "");
+        bjx_print_safely(out, label.text ? label.text : bjx_numeral_of(label.number, 0).text);
+    }
+    if (count > MOST_LISTED)
+        bjx_print(out, " and %zu more", count - MOST_LISTED);
+    bjx_print(out, "\n");
+}
+
+static bool are_ascii(const bjx_names *names) {
+    for (size_t k = 0; k < bjx_names_count(names); k++)
+        if ((size_t)width_of(bjx_name_at(names, k)) != strlen(bjx_name_at(names, k)))
+            return false;
+    return true;
+}
+
+void bjx_mark_csv_encoding(FILE *out, const bjx_names *rows, const bjx_names *cols) {
+    if (!are_ascii(rows) || !are_ascii(cols))
+        bjx_print(out, "\xef\xbb\xbf");
 }
 
 /* Spreadsheets take a leading apostrophe to mean that what follows is text. */

@@ -25,6 +25,18 @@ static inline bjx_total bjx_whole_number(int64_t number) {
                        .low = (uint64_t)number};
 }
 
+/* The name of a row or column, or its index if `names` is NULL. */
+static inline bjx_cell bjx_label_cell(const bjx_names *names, int64_t index) {
+    return (bjx_cell){names ? bjx_name_at(names, (size_t)index) : NULL, bjx_whole_number(index)};
+}
+
+/* Prints "title: a, b, c", up to as many as a person takes in; or nothing if there are none. */
+void bjx_print_labels(FILE *out, const char *title, const bjx_names *names, const int64_t *indices,
+                      size_t count);
+
+/* Begins a CSV. Spreadsheets misread accents unless a byte-order mark says that they are UTF-8. */
+void bjx_mark_csv_encoding(FILE *out, const bjx_names *rows, const bjx_names *cols);
+
 /* Rounds floats to the digits that a person reads. */
 void bjx_print_table(FILE *out, const bjx_table *table);
 

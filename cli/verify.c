@@ -130,7 +130,7 @@ static int run(int argc, char **argv) {
 
     bjx_problems problems = bjx_read_problems(paths, &reading);
     bjx_check_direction(&problems, objective.maximize);
-    bjx_saved *saved = bjx_read_saved(answer_path, problems.count);
+    bjx_saved *saved = bjx_read_saved(answer_path, problems.files, problems.count);
     bool accepted = verify_each(&problems, saved, &objective, json);
     bjx_free_saved(saved, problems.count);
     bjx_free_problems(&problems);

@@ -2,7 +2,7 @@
 
 find_package(Threads REQUIRED)
 
-set(folders base simd linear formats plot)
+set(folders base simd linear plan names formats plot)
 if(NOT BIJEX_LINEAR_ONLY)
   list(APPEND folders linalg qap)
 endif()

@@ -3,7 +3,7 @@
 #ifndef BIJEX_FORMATS_H
 #define BIJEX_FORMATS_H
 
-#include "bijex/base.h"
+#include "bijex/names.h"
 
 typedef enum bjx_format {
     BJX_FORMAT_AUTO,         /* tell from the contents; a file that fits two formats is an error */
@@ -12,11 +12,14 @@ typedef enum bjx_format {
     BJX_FORMAT_ORLIB_SPARSE, /* n, then lines of 1-based row, column and cost */
     BJX_FORMAT_MTX,          /* Matrix Market */
     BJX_FORMAT_NPY,          /* NumPy */
+    BJX_FORMAT_TABLE,        /* named rows by named columns, or lines of two names and a cost */
 } bjx_format;
 
 typedef struct bjx_read_options {
     bjx_format format;
-    char decimal; /* of a plain matrix: '.', ',' or 0 to tell from the contents */
+    char decimal; /* of a plain matrix or table: '.', ',' or 0 to tell from the contents */
+    /* Refuse numbers under headings, where the first column may as well be names. */
+    bool expects_names;
 } bjx_read_options;
 
 /* Where a number stands in a text file. */
@@ -34,6 +37,8 @@ typedef struct bjx_matrix_file {
     bjx_matrix matrix;
     bool in_place; /* `matrix.values` points into the bytes that were read */
 
+    bjx_names *row_names, *col_names; /* NULL unless the format is BJX_FORMAT_TABLE */
+
     /* A 3-D array is `count` matrices like `matrix`, end to end. Otherwise `count` is 1. */
     bool is_stack;
     size_t count;
@@ -43,7 +48,7 @@ typedef struct bjx_matrix_file {
     bjx_place plus_infinity, minus_infinity;
 } bjx_matrix_file;
 
-/* "auto", "plain", "orlib", "orlib-sparse", "mtx" or "npy"; NULL past the last format. */
+/* "auto", "plain", "orlib", "orlib-sparse", "mtx", "npy" or "table"; NULL past the last format. */
 BJX_API const char *bjx_format_name(bjx_format format);
 
 /* Reads `size` bytes, which need no terminator. Text is ASCII or UTF-8. `options` may be NULL.

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._inputs import NamedMatrix
 
 # As in the command: a small gzip file must not be able to fill all memory.
 _MOST_UNPACKED_GIB = 8
@@ -21,22 +22,36 @@ class _MatrixFile(NamedTuple):
     offsets: NDArray[np.int64] | None
     indices: NDArray[np.int64] | None
     infinity: float  # 0 unless a forbidden cell was written as one
+    row_names: list[str] | None
+    col_names: list[str] | None
 
 
-def read(path: str | os.PathLike[str], *, format: str = "auto", decimal: str | None = None) -> Any:
+def read(
+    path: str | os.PathLike[str],
+    *,
+    format: str = "auto",
+    decimal: str | None = None,
+    encoding: str | None = None,
+) -> Any:
     """Read a problem from a file, which may be compressed with gzip.
 
-    format: 'plain', 'orlib', 'orlib-sparse', 'mtx' or 'npy'; by default the contents tell.
-    decimal: '.' or ',', for a plain matrix whose contents leave that open.
+    format: 'table', 'plain', 'orlib', 'orlib-sparse', 'mtx' or 'npy'; by default the contents tell.
+    decimal: '.' or ',', for text whose contents leave that open.
+    encoding: of text that is not UTF-8, such as 'cp1252'.
 
     Returns an array or a scipy.sparse.csr_array for assign, or a 3-D array for assign_batch.
+    A table with names gives a NamedMatrix, for assign or plan.
     Raises ValueError, with the file and the line, if the contents are not a problem.
     """
     try:
-        file = _MatrixFile(*_core.read_matrix(_read_bytes(path), format, decimal))
+        contents = _read_bytes(path)
+        if encoding is not None:
+            contents = np.frombuffer(bytearray(str(contents.data, encoding), "utf-8"), np.uint8)
+        file = _MatrixFile(*_core.read_matrix(contents, format, decimal))
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
-    return _as_dense(file) if file.offsets is None else _as_sparse(file)
+    values = _as_dense(file) if file.offsets is None else _as_sparse(file)
+    return values if file.row_names is None else NamedMatrix(values, file.row_names, file.col_names)
 
 
 def _read_bytes(path: str | os.PathLike[str]) -> NDArray[np.uint8]:

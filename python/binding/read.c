@@ -39,6 +39,18 @@ static double infinity_of(const bjx_matrix_file *file) {
     return file->minus_infinity.line != 0 ? -INFINITY : 0;
 }
 
+static PyObject *list_or_none(const bjx_names *names) {
+    if (!names)
+        return Py_NewRef(Py_None);
+    PyObject *list = PyList_New((Py_ssize_t)bjx_names_count(names));
+    for (size_t k = 0; list && k < bjx_names_count(names); k++) {
+        PyObject *name = PyUnicode_FromString(bjx_name_at(names, k));
+        if (!name || PyList_SetItem(list, (Py_ssize_t)k, name) < 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
 /* The fields of a bijex._read._MatrixFile. */
 static PyObject *describe(const bjx_matrix_file *file, PyObject *capsule, PyObject *bytes) {
     const bjx_matrix *matrix = &file->matrix;
@@ -52,11 +64,12 @@ static PyObject *describe(const bjx_matrix_file *file, PyObject *capsule, PyObje
     Py_ssize_t rows = (Py_ssize_t)matrix->rows, cols = (Py_ssize_t)matrix->cols;
     PyObject *shape = file->is_stack ? Py_BuildValue("nnn", (Py_ssize_t)file->count, rows, cols)
                                      : Py_BuildValue("nn", rows, cols);
-    return Py_BuildValue("NNNNNNd", values, shape, PyBool_FromLong(matrix->by_columns),
+    return Py_BuildValue("NNNNNNdNN", values, shape, PyBool_FromLong(matrix->by_columns),
                          view_or_none(matrix->forbidden, count, NPY_BOOL, capsule),
                          view_or_none(offsets, matrix->rows + 1, NPY_INT64, capsule),
                          view_or_none(matrix->indices, count, NPY_INT64, capsule),
-                         infinity_of(file));
+                         infinity_of(file), list_or_none(file->row_names),
+                         list_or_none(file->col_names));
 }
 
 /* `bytes` is a writable array of uint8, which the values may view. */
@@ -97,7 +110,8 @@ static PyObject *read_matrix(PyObject *Py_UNUSED(module), PyObject *args) {
         !bjx_py_read_choice(format_name, "format", formats, &format) ||
         !bjx_py_read_choice(decimal_name, "decimal", decimals, &decimal))
         return NULL;
-    bjx_read_options options = {(bjx_format)format, decimal < 0 ? '\0' : decimals[decimal][0]};
+    bjx_read_options options = {.format = (bjx_format)format,
+                                .decimal = decimal < 0 ? '\0' : decimals[decimal][0]};
     return parse(bytes, &options);
 }
 

@@ -2,6 +2,12 @@
 
 #include "base/status.h"
 
+/* Ranked by how seldom they mean anything else. */
+static const char SEPARATORS[] = ";\t,";
+
+/* Enough for the rows of a table to outnumber its titles. */
+static const int LINES_FOR_SEPARATOR = 24;
+
 static bool holds(bjx_span span, char wanted) {
     return memchr(span.begin, wanted, (size_t)(span.end - span.begin)) != NULL;
 }
@@ -13,7 +19,7 @@ int64_t bjx_count_cells(bjx_text line) {
     return line.place.cell;
 }
 
-static bjx_kind kind_under_either_mark(bjx_span cell) {
+bjx_kind bjx_kind_under_either_mark(bjx_span cell) {
     bjx_kind kind = bjx_cell_value(cell, '.').kind;
     return kind == BJX_TEXT ? bjx_cell_value(cell, ',').kind : kind;
 }
@@ -29,7 +35,7 @@ static census take_census(bjx_text line, char separator) {
     census found = {0};
     line.dialect.separator = separator;
     for (bool begun = false; bjx_next_cell(&line); found.cells++) {
-        bjx_kind kind = kind_under_either_mark(line.cell);
+        bjx_kind kind = bjx_kind_under_either_mark(line.cell);
         if (kind == BJX_TEXT) {
             unsigned char first = (unsigned char)*line.cell.begin;
             bool is_word = first >= 0x80 || ((first | 0x20) >= 'a' && (first | 0x20) <= 'z');
@@ -46,10 +52,9 @@ static bool has_text(census found) {
     return found.words + found.garbled > 0;
 }
 
-/* The separators rank by how seldom they mean anything else. Blanks win over a tab or comma only
- * if they alone leave no stray text, as in "1,5 2,5". */
+/* Blanks win over a tab or comma only if they alone leave no stray text, as in "1,5 2,5". */
 static char separator_of(const bjx_text *line) {
-    for (const char *separator = ";\t,"; *separator; separator++) {
+    for (const char *separator = SEPARATORS; *separator; separator++) {
         if (!holds(line->line, *separator))
             continue;
         bool blanks_fit_better =
@@ -121,7 +126,14 @@ static char find_decisive_mark(bjx_text text, doubt *first_doubt) {
     return 0;
 }
 
-static bjx_error choose_decimal(bjx_text *text, bjx_fault *fault) {
+bjx_error bjx_refuse_doubtful_number(bjx_span cell, bjx_place place, bjx_fault *fault) {
+    return bjx_invalid_text(fault, place,
+                            "\"%s\" may have decimals or thousands; set the decimal option to "
+                            "the file's decimal mark",
+                            bjx_excerpt_of(cell).text);
+}
+
+bjx_error bjx_choose_decimal(bjx_text *text, bjx_fault *fault) {
     char separator = text->dialect.separator;
     text->dialect.decimal = '.';
     if (separator != ';' && !holds(text->rest, separator == ',' ? '"' : ','))
@@ -129,10 +141,7 @@ static bjx_error choose_decimal(bjx_text *text, bjx_fault *fault) {
     doubt first_doubt = {0};
     char mark = find_decisive_mark(*text, &first_doubt);
     if (!mark && first_doubt.place.line)
-        return bjx_invalid_text(fault, first_doubt.place,
-                                "\"%s\" may have decimals or thousands; set the decimal option to "
-                                "the file's decimal mark",
-                                bjx_excerpt_of(first_doubt.cell).text);
+        return bjx_refuse_doubtful_number(first_doubt.cell, first_doubt.place, fault);
     if (mark == ',' || (!mark && separator == ';'))
         text->dialect.decimal = ',';
     return BJX_OK;
@@ -148,5 +157,45 @@ bjx_error bjx_choose_dialect(bjx_text *text, char decimal, bjx_fault *fault) {
             break;
     }
     text->dialect = (bjx_dialect){separator, decimal};
-    return decimal ? BJX_OK : choose_decimal(text, fault);
+    return decimal ? BJX_OK : bjx_choose_decimal(text, fault);
+}
+
+bool bjx_opens_with_numbers(bjx_text text) {
+    if (!bjx_next_line(&text))
+        return true;
+    text.dialect.separator = separator_of(&text);
+    return !has_text(take_census(text, text.dialect.separator)) && bjx_next_cell(&text) &&
+           text.cell.begin != text.cell.end;
+}
+
+/* The most lines in a row, near the start, that a separator splits into equally many cells. */
+static int longest_even_run(bjx_text text, char separator) {
+    text.dialect.separator = separator;
+    int longest = 0;
+    int run = 0;
+    int64_t last_width = 0;
+    for (int line = 0; line < LINES_FOR_SEPARATOR && bjx_next_line(&text); line++) {
+        int64_t width = holds(text.line, separator) ? bjx_count_cells(text) : 1;
+        run = width < 2 ? 0 : 1 + (width == last_width ? run : 0);
+        longest = run > longest ? run : longest;
+        last_width = width;
+    }
+    return longest;
+}
+
+/* Names may hold any separator, so no single line can settle it. */
+bjx_text bjx_open_with_names(bjx_span bytes) {
+    bjx_text text = bjx_text_open(bytes);
+    text.has_names = true;
+    int longest = 0;
+    for (const char *separator = SEPARATORS; *separator; separator++) {
+        int run = longest_even_run(text, *separator);
+        if (run > longest) {
+            longest = run;
+            text.dialect.separator = *separator;
+        }
+    }
+    if (longest == 1 && longest_even_run(text, ' ') > 2)
+        text.dialect.separator = ' ';
+    return text;
 }

@@ -47,6 +47,17 @@ static bjx_error read_place(bjx_text *text, const bjx_matrix *shape, bjx_entry *
     return read_index(text, shape->cols, "column", &entry->col, fault);
 }
 
+bjx_error bjx_reserve_entries(bjx_reading *reading) {
+    if (reading->entry_capacity >= reading->values.capacity)
+        return BJX_OK;
+    bjx_entry *entries = realloc(reading->entries, reading->values.capacity * sizeof *entries);
+    if (!entries)
+        return bjx_out_of_memory(reading->fault);
+    reading->entries = entries;
+    reading->entry_capacity = reading->values.capacity;
+    return BJX_OK;
+}
+
 static bjx_error read_entry(bjx_reading *reading, bool is_pattern, bjx_symmetry symmetry) {
     bjx_text *text = &reading->text;
     bjx_entry entry = {0};
@@ -59,14 +70,7 @@ static bjx_error read_entry(bjx_reading *reading, bool is_pattern, bjx_symmetry 
     if (text->next && bjx_next_cell(text))
         return bjx_invalid_text(reading->fault, text->place, "\"%s\" follows a complete entry",
                                 bjx_excerpt_of(text->cell).text);
-
-    if (reading->entry_capacity < reading->values.capacity) {
-        bjx_entry *entries = realloc(reading->entries, reading->values.capacity * sizeof *entries);
-        if (!entries)
-            return bjx_out_of_memory(reading->fault);
-        reading->entries = entries;
-        reading->entry_capacity = reading->values.capacity;
-    }
+    BJX_TRY(bjx_reserve_entries(reading));
     reading->entries[first] = entry;
     if (reading->values.count > first + 1)
         reading->entries[first + 1] = (bjx_entry){entry.col, entry.row};
@@ -87,7 +91,7 @@ static void sort_by_row(const bjx_reading *reading, int64_t *offsets, int64_t *i
     }
 }
 
-static bjx_error build_rows(bjx_reading *reading) {
+static bjx_error sort_into_rows(bjx_reading *reading) {
     bjx_matrix *matrix = &reading->file->matrix;
     size_t count = reading->values.count;
     int64_t *offsets = calloc(matrix->rows + 2, sizeof *offsets);
@@ -127,23 +131,23 @@ static bjx_error refuse_repeat(const bjx_reading *reading, bjx_text text, bjx_en
                             entry.row + 1, entry.col + 1, first_line);
 }
 
-static bjx_error check_repeats(const bjx_reading *reading, bjx_text start, bjx_symmetry symmetry) {
+bjx_error bjx_build_rows(bjx_reading *reading, bool *has_repeat, bjx_entry *repeated) {
+    BJX_TRY(sort_into_rows(reading));
     const bjx_matrix *matrix = &reading->file->matrix;
     const int64_t *offsets = matrix->offsets;
     const int64_t *indices = matrix->indices;
     uint32_t *seen_in = calloc(matrix->cols + 1, sizeof *seen_in); /* a row, from 1 */
     if (!seen_in)
         return bjx_out_of_memory(reading->fault);
-    bjx_error error = BJX_OK;
-    for (uint32_t row = 0; row < matrix->rows && error == BJX_OK; row++)
-        for (int64_t k = offsets[row]; k < offsets[row + 1] && error == BJX_OK; k++) {
-            uint32_t col = (uint32_t)indices[k];
-            if (seen_in[col] == row + 1)
-                error = refuse_repeat(reading, start, (bjx_entry){row, col}, symmetry);
-            seen_in[col] = row + 1;
+    *has_repeat = false;
+    for (uint32_t row = 0; row < matrix->rows && !*has_repeat; row++)
+        for (int64_t k = offsets[row]; k < offsets[row + 1] && !*has_repeat; k++) {
+            *repeated = (bjx_entry){row, (uint32_t)indices[k]};
+            *has_repeat = seen_in[repeated->col] == row + 1;
+            seen_in[repeated->col] = row + 1;
         }
     free(seen_in);
-    return error;
+    return BJX_OK;
 }
 
 bjx_error bjx_read_entries(bjx_reading *reading, bool is_pattern, bjx_symmetry symmetry,
@@ -151,6 +155,8 @@ bjx_error bjx_read_entries(bjx_reading *reading, bool is_pattern, bjx_symmetry s
     bjx_text start = reading->text;
     for (*line_count = 0; bjx_next_line(&reading->text); ++*line_count)
         BJX_TRY(read_entry(reading, is_pattern, symmetry));
-    BJX_TRY(build_rows(reading));
-    return check_repeats(reading, start, symmetry);
+    bool has_repeat = false;
+    bjx_entry repeated = {0};
+    BJX_TRY(bjx_build_rows(reading, &has_repeat, &repeated));
+    return has_repeat ? refuse_repeat(reading, start, repeated, symmetry) : BJX_OK;
 }

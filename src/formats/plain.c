@@ -120,14 +120,6 @@ static bool begins_with_its_size(const bjx_reading *reading, const grid *cells) 
            !memchr(values->forbidden + 1, 0, cells->width - 1);
 }
 
-static bool heads_a_list_of_pairs(bjx_text heading) {
-    while (bjx_next_cell(&heading))
-        continue;
-    return heading.place.cell == 3 &&
-           (bjx_span_is(heading.cell, "cost") || bjx_span_is(heading.cell, "weight") ||
-            bjx_span_is(heading.cell, "value") || bjx_span_is(heading.cell, "distance"));
-}
-
 /* What a table may have in place of costs, as pandas and spreadsheets write them, or NULL. */
 static const char *suspected_labels(const bjx_reading *reading, const grid *cells) {
     const bjx_values *values = &reading->values;
@@ -145,7 +137,7 @@ static const char *suspected_labels(const bjx_reading *reading, const grid *cell
         return NULL;
     if (values->forbidden && !memchr(values->forbidden, 0, width))
         return "this row has no numbers, and may belong to the heading";
-    if (heads_a_list_of_pairs(reading->heading))
+    if (width == 3 && bjx_find_heading(reading->heading, BJX_COST_HEADINGS) == 2)
         return "the heading suggests a list of pairs";
     if ((rows >= LEAST_LABELS || width == rows + 1) && counts_up(values, 0, width, rows))
         return "the first column counts upwards like labels";
@@ -163,8 +155,8 @@ static bjx_error read_grid(bjx_reading *reading, grid *cells) {
     const char *suspicion = reading->guessing ? suspected_labels(reading, cells) : NULL;
     if (suspicion)
         return bjx_invalid_text(reading->fault, (bjx_place){.line = cells->first_line},
-                                "%s; keep only the matrix of costs or, if this is one, set the "
-                                "format to plain",
+                                "%s; set the format to table if the file has names, or to plain if "
+                                "it has only costs",
                                 suspicion);
     reading->file->matrix.rows = cells->rows;
     reading->file->matrix.cols = cells->width;

@@ -13,7 +13,8 @@ static const size_t SPARE_SIDE = 2000000;
 static const size_t BYTES_TO_SNIFF = 256;
 
 const char *bjx_format_name(bjx_format format) {
-    static const char *const names[] = {"auto", "plain", "orlib", "orlib-sparse", "mtx", "npy"};
+    static const char *const names[] = {"auto", "plain", "orlib", "orlib-sparse",
+                                        "mtx",  "npy",   "table"};
     return (size_t)format < sizeof names / sizeof *names ? names[format] : NULL;
 }
 
@@ -44,10 +45,11 @@ static bool begins_with(bjx_span bytes, const char *lowercase) {
            bjx_span_is((bjx_span){bytes.begin, bytes.begin + length}, lowercase);
 }
 
-static bjx_error check_is_text(bjx_span bytes, bjx_fault *fault) {
+bjx_error bjx_check_is_text(bjx_span bytes, bjx_fault *fault) {
     size_t size = (size_t)(bytes.end - bytes.begin);
     if (begins_with(bytes, "\xff\xfe") || begins_with(bytes, "\xfe\xff"))
-        return bjx_invalid(fault, "the text is UTF-16; save it as UTF-8");
+        return bjx_invalid(
+            fault, "the text is UTF-16; save it as UTF-8, or set the encoding option to utf-16");
     if (begins_with(bytes, "pk\x03\x04"))
         return bjx_invalid(fault, "this is a zip archive, as .xlsx and .npz files are; save the "
                                   "matrix as CSV or .npy");
@@ -56,7 +58,7 @@ static bjx_error check_is_text(bjx_span bytes, bjx_fault *fault) {
     return BJX_OK;
 }
 
-static bjx_error read_text(bjx_reading *reading, char decimal) {
+static bjx_error read_numbers(bjx_reading *reading, char decimal) {
     bjx_text *text = &reading->text;
     bjx_format *format = &reading->file->format;
     const char *start = text->rest.begin;
@@ -75,20 +77,40 @@ static bjx_error read_text(bjx_reading *reading, char decimal) {
     return *format == BJX_FORMAT_ORLIB ? bjx_read_orlib(reading) : bjx_read_orlib_sparse(reading);
 }
 
-static bjx_error read_any(bjx_span bytes, char decimal, bjx_matrix_file *file, bjx_fault *fault) {
+static bjx_error read_text(bjx_reading *reading, bjx_span bytes, bjx_read_options options) {
+    bool is_table = options.format == BJX_FORMAT_TABLE;
+    if (!is_table && (!reading->guessing || bjx_opens_with_numbers(reading->text)))
+        return read_numbers(reading, options.decimal);
+    bjx_layout layout;
+    bool has_layout = bjx_find_layout(bjx_open_with_names(bytes), is_table, &layout);
+    if (has_layout && (is_table || layout.is_certain)) {
+        reading->file->format = BJX_FORMAT_TABLE;
+        return bjx_read_named(reading, layout, options.decimal);
+    }
+    if (is_table)
+        return bjx_invalid(reading->fault, "a table needs a line that names its columns");
+    if (has_layout && options.expects_names)
+        return bjx_invalid_text(reading->fault, bjx_line_of(&layout.heading),
+                                "the first column may hold names or costs; write \"task\" above "
+                                "it, or set the format to table or plain");
+    return read_numbers(reading, options.decimal);
+}
+
+static bjx_error read_any(bjx_span bytes, bjx_read_options options, bjx_matrix_file *file,
+                          bjx_fault *fault) {
     bool guessing = file->format == BJX_FORMAT_AUTO;
     if (guessing && begins_with(bytes, "\x93numpy"))
         file->format = BJX_FORMAT_NPY;
     if (file->format == BJX_FORMAT_NPY)
         return bjx_read_npy(bytes, file, fault);
 
-    BJX_TRY(check_is_text(bytes, fault));
+    BJX_TRY(bjx_check_is_text(bytes, fault));
     bjx_reading reading = {.text = bjx_text_open(bytes),
                            .guessing = guessing,
                            .values = BJX_NO_VALUES,
                            .file = file,
                            .fault = fault};
-    bjx_error error = read_text(&reading, decimal);
+    bjx_error error = read_text(&reading, bytes, options);
     if (error == BJX_OK)
         error = bjx_values_finish(&reading.values, file, fault);
     bjx_values_free(&reading.values);
@@ -105,7 +127,7 @@ bjx_error bjx_read_matrix(const void *bytes, size_t size, const bjx_read_options
     if (chosen.decimal && chosen.decimal != '.' && chosen.decimal != ',')
         return bjx_invalid(fault, "the decimal mark must be a point or a comma");
     const char *begin = size ? bytes : "";
-    bjx_error error = read_any((bjx_span){begin, begin + size}, chosen.decimal, file, fault);
+    bjx_error error = read_any((bjx_span){begin, begin + size}, chosen, file, fault);
     if (error != BJX_OK)
         bjx_matrix_file_free(file);
     return error;
@@ -117,6 +139,8 @@ void bjx_matrix_file_free(bjx_matrix_file *file) {
     free((void *)file->matrix.forbidden);
     free((void *)file->matrix.offsets);
     free((void *)file->matrix.indices);
+    bjx_names_destroy(file->row_names);
+    bjx_names_destroy(file->col_names);
     *file = (bjx_matrix_file){0};
 }
 

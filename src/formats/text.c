@@ -65,26 +65,70 @@ static bjx_span without_comment(bjx_span line) {
     if (hash < line.end && (hash == line.begin || bjx_is_blank(hash[-1])) &&
         !is_spreadsheet_error((bjx_span){hash, line.end}))
         line.end = hash;
+    return line;
+}
+
+static bjx_span without_ending(bjx_span line) {
     while (line.begin < line.end &&
            (line.end[-1] == '\r' || line.end[-1] == '\n' || line.end[-1] == ' '))
         line.end--;
     return line;
 }
 
-static bool has_content(bjx_span line) {
+/* Past the quoted text that opens a cell, or `cell.begin`. A stray quote is an ordinary letter. */
+static const char *skip_quoted(bjx_span cell, char separator) {
+    const char *at = cell.begin;
+    while (at < cell.end && *at == ' ')
+        at++;
+    if (at == cell.end || *at != '"')
+        return cell.begin;
+    do {
+        at = find_or_end((bjx_span){at + 1, cell.end}, '"');
+        if (at++ == cell.end)
+            return cell.begin;
+    } while (at < cell.end && *at == '"');
+    bool ends_cell = at == cell.end || *at == separator || (unsigned char)*at <= ' ';
+    return ends_cell ? at : cell.begin;
+}
+
+static const char *end_of_line(const bjx_text *text) {
+    bjx_span line = {text->rest.begin, find_or_end(text->rest, text->newline)};
+    if (!text->has_names || find_or_end(line, '"') == line.end)
+        return line.end;
+    for (;; line.begin++) {
+        line.begin = skip_quoted((bjx_span){line.begin, text->rest.end}, text->dialect.separator);
+        if (line.begin > line.end)
+            line.end = find_or_end((bjx_span){line.begin, text->rest.end}, text->newline);
+        line.begin = find_or_end(line, text->dialect.separator);
+        if (line.begin == line.end)
+            return line.end;
+    }
+}
+
+/* Among names, "#3" is a name, and only "# " begins a comment. */
+static bool is_comment(const bjx_text *text, const char *first) {
+    if (!text->has_names)
+        return *first == '%';
+    return *first == '#' && first == text->line.begin &&
+           (first + 1 == text->line.end || first[1] == ' ');
+}
+
+static bool has_content(const bjx_text *text) {
+    bjx_span line = text->line;
     for (const char *at = line.begin; at < line.end; at++)
         if (!bjx_is_blank(*at) && *at != ',' && *at != ';' && *at != '"')
-            return *at != '%';
+            return !is_comment(text, at);
     return false;
 }
 
 bool bjx_next_line(bjx_text *text) {
     while (text->rest.begin < text->rest.end) {
-        const char *end = find_or_end(text->rest, text->newline);
-        text->line = without_comment((bjx_span){text->rest.begin, end});
+        const char *end = end_of_line(text);
+        bjx_span line = {text->rest.begin, end};
+        text->line = without_ending(text->has_names ? line : without_comment(line));
         text->rest.begin = end + (end < text->rest.end);
         text->place.line++;
-        if (has_content(text->line)) {
+        if (has_content(text)) {
             bjx_restart_line(text);
             return true;
         }
@@ -109,12 +153,9 @@ bool bjx_next_cell(bjx_text *text) {
         text->next = NULL;
         return false;
     }
-    const char *end = rest.begin;
-    for (bool quoted = false; end < rest.end; end++) {
-        quoted ^= *end == '"';
-        if (!quoted && (*end == separator || (separator == ' ' && *end == '\t')))
-            break;
-    }
+    const char *end = skip_quoted(rest, separator);
+    while (end < rest.end && *end != separator && (separator != ' ' || *end != '\t'))
+        end++;
     bjx_span cell = trimmed((bjx_span){rest.begin, end});
     if (length_of(cell) >= 2 && *cell.begin == '"' && cell.end[-1] == '"')
         cell = trimmed((bjx_span){cell.begin + 1, cell.end - 1});

@@ -18,6 +18,7 @@ typedef struct bjx_dialect {
 typedef struct bjx_text {
     bjx_dialect dialect;
     char newline;
+    bool has_names;   /* so a cell may hold # or, in quotes, a line ending */
     bjx_span line;    /* without its comment or its ending */
     bjx_span rest;    /* of the text, after this line */
     const char *next; /* where the next cell begins, or NULL at the end of the line */

@@ -81,7 +81,7 @@ def test_variants_read_as_the_clean_file(command, text):
         (",0,1\n0,5,6\n1,7,9\n", "the first row and column count upwards like labels"),
         ("0,1,2\n5,6,7\n8,9,3\n4,4,4\n", "the first row counts upwards like labels"),
         ("id,a,b\n1,5,6\n2,7,9\n", "the first column counts upwards like labels"),
-        ("row,col,cost\n0,1,5\n0,0,6\n", "the heading suggests a list of pairs"),
+        ("from,to,cost\n0,1,5\n0,0,6\n", "the heading suggests a list of pairs"),
         ("a,b\n-,-\n1,2\n", "line 2: this row has no numbers, and may belong to the heading"),
         ("1\t\t2\n3\t\t4\n", "line 1, cell 2: this column is empty throughout"),
         ("3,,\n5,6,7\n8,9,3\n4,4,4\n", "line 1: this row holds only the number of rows"),

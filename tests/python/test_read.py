@@ -54,7 +54,7 @@ def test_matrix_market(tmp_path, rng):
 def test_options(read_text):
     assert read_text("1,500;2\n3;4\n", decimal=",").tolist() == [[1.5, 2], [3, 4]]
     assert read_text("1\n7\n", format="orlib").tolist() == [[7]]
-    with pytest.raises(ValueError, match="'mtx' or 'npy'"):
+    with pytest.raises(ValueError, match="'npy' or 'table'"):
         read_text("1 2\n", format="xlsx")
 
 
@@ -94,3 +94,13 @@ def test_errors_name_the_file_and_line(read_text, tmp_path):
         read_text("1 2 3\n4 five 6\n7 8 9\n")
     with pytest.raises(FileNotFoundError):
         bijex.read(tmp_path / "absent.txt")
+
+
+@pytest.mark.parametrize(
+    "text", ["task;Köln;North\nWind;4,5;1\nRain;2;\n", "Wind,Köln,5\nWind,North,1\nRain,Köln,2\n"]
+)
+def test_tables_keep_their_names(tmp_path, text):
+    path = tmp_path / "costs.csv"
+    path.write_text(text, encoding="cp1252")
+    problem = bijex.read(path, encoding="cp1252")
+    assert bijex.assign(problem).pairs == [("Wind", "North"), ("Rain", "Köln")]
