@@ -41,7 +41,7 @@ def run_suite(name: str, settings: Settings) -> None:
     text = f"{suite.run(settings)}\n\n{conditions(settings, suite.PACKAGES)}"
     print(f"\n{text}\n", flush=True)
     if settings.docs:
-        rewrite_section(settings.docs / "performance.md", name, text)
+        rewrite_section(settings.docs / getattr(suite, "PAGE", "performance.md"), name, text)
 
 
 def main() -> int:

@@ -1,11 +1,11 @@
 /* `bijex assign`: one matrix, a batch, a ranking or two sets of points. */
 #include "assign_report.h"
+#include "bijex/plot.h"
 #include "process.h"
 #include "saved.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 typedef struct settings {
     bjx_assign_options options;
@@ -13,21 +13,43 @@ typedef struct settings {
     bjx_destinations to;
     const char *warm_start;
     int k_best;
-    bool has_metric;
-    bjx_metric metric;
+    bool is_traced;
+    bjx_choice metric, method, layer_template, figure;
 } settings;
 
-static const char *parse_metric(const char *text, void *target) {
-    static const char *const names[] = {[BJX_SQEUCLIDEAN] = "sqeuclidean",
-                                        [BJX_EUCLIDEAN] = "euclidean",
-                                        [BJX_MANHATTAN] = "manhattan",
-                                        [BJX_COSINE] = "cosine"};
-    settings *chosen = target;
-    chosen->has_metric = true;
-    for (chosen->metric = 0; chosen->metric < sizeof names / sizeof *names; chosen->metric++)
-        if (strcasecmp(text, names[chosen->metric]) == 0)
-            return NULL;
-    return "sqeuclidean, euclidean, manhattan or cosine";
+static const char *const METRICS[] = {[BJX_SQEUCLIDEAN] = "sqeuclidean",
+                                      [BJX_EUCLIDEAN] = "euclidean",
+                                      [BJX_MANHATTAN] = "manhattan",
+                                      [BJX_COSINE] = "cosine",
+                                      NULL};
+static const char *const METHODS[] = {BJX_METHOD_NAMES, NULL};
+static const char *const TEMPLATES[] = {BJX_TEMPLATE_NAMES, NULL};
+static const char *const FIGURES[] = {"costs", "graph", BJX_NETWORK_FIGURE_NAMES, NULL};
+
+static void write_trace(void *stream, const char *text) {
+    bjx_print(stream, "%s", text);
+}
+
+static void choose_method(settings *chosen, const bjx_problems *problems) {
+    bjx_assign_options *options = &chosen->options;
+    options->method = (bjx_method)chosen->method.index;
+    options->network.layer_template = (bjx_template)chosen->layer_template.index;
+    if (chosen->figure.is_given && !chosen->to.plot)
+        bjx_fail("--figure chooses what --plot draws; give --plot F.svg too");
+    if (chosen->figure.index >= BJX_DRAW_NETWORK &&
+        (options->method != BJX_METHOD_RESNET || chosen->metric.is_given))
+        bjx_fail("--figure %s needs --method resnet and a matrix", FIGURES[chosen->figure.index]);
+    if (!chosen->is_traced)
+        return;
+    if (problems->is_batch && !chosen->metric.is_given)
+        bjx_fail("--trace follows one problem, not a batch");
+    /* Standard output may be meant for a program. */
+    const bjx_destinations *to = &chosen->to;
+    options->trace = write_trace;
+    options->trace_context = to->json || (to->output && strcmp(to->output, "-") == 0) ||
+                                     (to->plot && strcmp(to->plot, "-") == 0)
+                                 ? stderr
+                                 : stdout;
 }
 
 static void check_points(const settings *chosen, const bjx_problems *problems) {
@@ -115,7 +137,8 @@ static bool rank(const settings *chosen, const bjx_problems *problems, answer_li
 static void solve_points(const settings *chosen, const bjx_problems *problems, answer_list *list) {
     const bjx_matrix *sets = problems->matrices;
     bjx_assignment *answer = add_answer(list, sets[0].rows, sets[1].rows);
-    if (bjx_assign_points(&sets[0], &sets[1], chosen->metric, &chosen->options, NULL, answer))
+    if (bjx_assign_points(&sets[0], &sets[1], (bjx_metric)chosen->metric.index, &chosen->options,
+                          NULL, answer))
         bjx_fail("%s (x) and %s (y): %s", problems->names[0], problems->names[1],
                  answer->fault.message);
 }
@@ -142,10 +165,12 @@ static int exit_status(const bjx_assign_report *report) {
 }
 
 static int solve_and_report(settings *chosen, const bjx_problems *problems) {
+    bjx_metric metric = (bjx_metric)chosen->metric.index;
     bjx_assign_report report = {.problems = problems,
                                 .options = &chosen->options,
-                                .metric = chosen->has_metric ? &chosen->metric : NULL,
-                                .is_batch = problems->is_batch && !chosen->has_metric,
+                                .metric = chosen->metric.is_given ? &metric : NULL,
+                                .figure = chosen->figure.index,
+                                .is_batch = problems->is_batch && !chosen->metric.is_given,
                                 .is_ranking = chosen->k_best > 0};
     answer_list list = {0};
     bjx_start_solving(&chosen->options.control);
@@ -161,14 +186,16 @@ static int solve_and_report(settings *chosen, const bjx_problems *problems) {
     /* Whoever presses Ctrl-C does not mean to replace an earlier answer with part of one. */
     if (bjx_was_interrupted())
         chosen->to.output = chosen->to.plot = NULL;
+    report.picture = chosen->to.plot ? bjx_draw_assign_report(&report) : NULL;
     bjx_deliver(&chosen->to, &bjx_assign_writers, &report);
+    free(report.picture);
     int status = exit_status(&report);
     free_answers(&list);
     return status;
 }
 
 static int solve_from_warm_start(settings *chosen, const bjx_problems *problems) {
-    size_t count = chosen->has_metric ? 1 : problems->count;
+    size_t count = chosen->metric.is_given ? 1 : problems->count;
     bjx_saved *saved = bjx_read_saved(chosen->warm_start, NULL, count);
     bjx_assignment *starts = bjx_allocate(count, sizeof *starts);
     for (size_t k = 0; k < count; k++) {
@@ -185,13 +212,25 @@ static int solve_from_warm_start(settings *chosen, const bjx_problems *problems)
 }
 
 static int run(int argc, char **argv) {
-    settings chosen = {0};
+    settings chosen = {.metric = {.names = METRICS},
+                       .method = {.names = METHODS},
+                       .layer_template = {.names = TEMPLATES},
+                       .figure = {.names = FIGURES}};
     const bjx_option options[] = {
         BJX_OBJECTIVE_OPTIONS(&chosen.options),
-        {"metric", "NAME", parse_metric, &chosen, "sqeuclidean, euclidean, manhattan or cosine"},
+        {"metric", "NAME", bjx_parse_choice, &chosen.metric,
+         "sqeuclidean, euclidean, manhattan or cosine"},
         {"k-best", "K", bjx_parse_count, &chosen.k_best, "list the K best assignments"},
         {"warm-start", "F.json", bjx_parse_text, &chosen.warm_start,
          "start from an earlier answer"},
+        {"method", "NAME", bjx_parse_choice, &chosen.method, "auto (default), hungarian or resnet"},
+        {"template", "NAME", bjx_parse_choice, &chosen.layer_template,
+         "of resnet: fast (default), pruned, baseline or unstable"},
+        {"sigma", "X", bjx_parse_positive, &chosen.options.network.sigma,
+         "of resnet: the weight of f(h) in a layer"},
+        {"trace", NULL, bjx_parse_flag, &chosen.is_traced, "show the steps of a named method"},
+        {"figure", "NAME", bjx_parse_choice, &chosen.figure,
+         "to plot: costs (default), graph, rate, outputs or templates"},
         BJX_CONTROL_OPTIONS(&chosen.options.control),
         BJX_DESTINATION_OPTIONS(&chosen.to),
         BJX_READ_OPTIONS(&chosen.reading),
@@ -204,10 +243,11 @@ static int run(int argc, char **argv) {
     bjx_check_destinations(&chosen.to, paths);
 
     bjx_problems problems = bjx_read_problems(paths, &chosen.reading);
-    if (chosen.has_metric)
+    if (chosen.metric.is_given)
         check_points(&chosen, &problems);
     else
         check_costs(&chosen, &problems);
+    choose_method(&chosen, &problems);
     int status = chosen.warm_start ? solve_from_warm_start(&chosen, &problems)
                                    : solve_and_report(&chosen, &problems);
     bjx_free_problems(&problems);
@@ -228,6 +268,8 @@ const bjx_verb bjx_assign_verb = {
                 "  bijex assign frames.npy --cost-limit 0.7 --json\n"
                 "  bijex assign before.csv after.csv --metric euclidean\n"
                 "  bijex assign costs.txt --k-best 5\n"
-                "  bijex assign today.txt --warm-start yesterday.json\n",
+                "  bijex assign today.txt --warm-start yesterday.json\n"
+                "  bijex assign costs.txt --method hungarian --trace\n"
+                "  bijex assign costs.txt --method resnet --plot layers.svg --figure outputs\n",
     .run = run,
 };

@@ -65,6 +65,19 @@ static bjx_cell *pair_cells(const bjx_assign_report *report, size_t index, const
     return cells;
 }
 
+static void print_network(FILE *out, const bjx_assignment *answer) {
+    const bjx_network_report *network = &answer->network;
+    bjx_print(out, "first pass: %lld layers, %.1f%% decided, soft cost %.10g\n",
+              (long long)network->layers, 100 * network->decided, network->soft_cost);
+    if (network->passes > 1)
+        bjx_print(out, "second pass: %lld layers, %lld passes in all\n",
+                  (long long)network->second_pass_layers, (long long)network->passes);
+    if (isfinite(network->gap))
+        bjx_print(out, "certified to within %.3g\n", network->gap);
+    if (answer->status == BJX_UNCONVERGED)
+        bjx_print(out, "The network has not converged; these are the pairs that it leans to.\n");
+}
+
 /* This follows the pairs, so that it stays on the screen however many they are. */
 static void print_summary(FILE *out, const bjx_assignment *answer, labels names) {
     bjx_print_labels(out, "unmatched rows", names.rows, answer->unmatched_rows,
@@ -83,6 +96,8 @@ static void print_summary(FILE *out, const bjx_assignment *answer, labels names)
         bjx_print_labels(out, "competing columns", names.cols, answer->competing_cols,
                          answer->competing_col_count);
     }
+    if (answer->network.passes > 0)
+        print_network(out, answer);
     if (answer->status == BJX_STOPPED)
         bjx_print(out, "The solver was stopped; these are the pairs that it had made.\n");
 }
@@ -124,6 +139,15 @@ static void write_csv(FILE *out, const void *context) {
     }
 }
 
+static void write_network(bjx_json_object *object, const bjx_network_report *network) {
+    bjx_json_number(object, "passes", bjx_whole_number(network->passes));
+    bjx_json_number(object, "layers", bjx_whole_number(network->layers));
+    bjx_json_number(object, "second_pass_layers", bjx_whole_number(network->second_pass_layers));
+    bjx_json_number(object, "decided", (bjx_total){.value = network->decided});
+    bjx_json_number(object, "soft_cost", (bjx_total){.value = network->soft_cost});
+    bjx_json_number(object, "gap", (bjx_total){.value = network->gap});
+}
+
 static void write_answer(bjx_json_object *object, const bjx_assignment *answer, labels names) {
     size_t pairs = answer->pair_count;
     bjx_json_text(object, "status", bjx_status_name(answer->status));
@@ -136,6 +160,8 @@ static void write_answer(bjx_json_object *object, const bjx_assignment *answer, 
     bjx_json_integers(object, "unmatched_cols", answer->unmatched_cols, answer->col_count - pairs);
     bjx_json_reals(object, "u", answer->u, answer->row_count);
     bjx_json_reals(object, "v", answer->v, answer->col_count);
+    if (answer->network.passes > 0)
+        write_network(object, &answer->network);
     if (answer->status != BJX_INFEASIBLE)
         return;
     bjx_json_integers(object, "competing_rows", answer->competing_rows,
@@ -165,17 +191,31 @@ static void write_json(FILE *out, const void *context) {
     bjx_print(out, "%s\n", is_list ? "]" : "");
 }
 
-static void write_svg(FILE *out, const void *context) {
-    const bjx_assign_report *report = context;
+static char *draw(const bjx_assign_report *report, const char *title) {
     const bjx_matrix *matrices = report->problems->matrices;
+    if (report->figure == BJX_DRAW_GRAPH)
+        return bjx_plot_bipartite(report->answers, title);
+    if (report->figure == BJX_DRAW_COSTS)
+        return report->metric ? bjx_plot_points(&matrices[0], &matrices[1], report->answers, title)
+                              : bjx_plot_assignment(&matrices[0], report->answers, title);
+    bjx_error error = BJX_OK;
+    bjx_fault fault;
+    char *document = bjx_plot_network(&matrices[0], report->options,
+                                      report->figure - BJX_DRAW_NETWORK, title, &error, &fault);
+    bjx_fail_on(error, title, &fault);
+    return document;
+}
+
+char *bjx_draw_assign_report(const bjx_assign_report *report) {
     char *const *names = report->problems->names;
     char *title = report->metric ? bjx_format_text("%s and %s", names[0], names[1]) : NULL;
-    char *document = bjx_need(
-        report->metric ? bjx_plot_points(&matrices[0], &matrices[1], report->answers, title)
-                       : bjx_plot_assignment(&matrices[0], report->answers, names[0]));
-    (void)fputs(document, out);
-    free(document);
+    char *document = bjx_need(draw(report, title ? title : names[0]));
     free(title);
+    return document;
+}
+
+static void write_svg(FILE *out, const void *context) {
+    (void)fputs(((const bjx_assign_report *)context)->picture, out);
 }
 
 const bjx_writers bjx_assign_writers = {print_tables, write_json, write_csv, write_svg};

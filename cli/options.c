@@ -67,6 +67,27 @@ const char *bjx_parse_decimal(const char *text, void *target) {
     return is_comma || is_point ? NULL : "point or comma";
 }
 
+const char *bjx_parse_positive(const char *text, void *target) {
+    *(double *)target = number_in(text);
+    return *(double *)target > 0 ? NULL : "a number above 0";
+}
+
+const char *bjx_parse_choice(const char *text, void *target) {
+    static char expected[160];
+    bjx_choice *choice = target;
+    choice->is_given = true;
+    size_t used = 0;
+    for (int k = 0; choice->names[k]; k++) {
+        choice->index = k;
+        if (strcasecmp(text, choice->names[k]) == 0)
+            return NULL;
+        const char *joint = k == 0 ? "" : choice->names[k + 1] ? ", " : " or ";
+        (void)snprintf(expected + used, sizeof expected - used, "%s%s", joint, choice->names[k]);
+        used = strlen(expected);
+    }
+    return expected;
+}
+
 static void print_help(const bjx_verb *verb, const bjx_option *options) {
     bjx_print(stdout, "%s\nOptions:\n", verb->usage);
     for (; options->name; options++)

@@ -26,6 +26,16 @@ const char *bjx_parse_format(const char *text, void *target);     /* bjx_format 
 const char *bjx_parse_decimal(const char *text, void *target);    /* char */
 const char *bjx_parse_cost_limit(const char *text, void *target); /* bjx_assign_options */
 
+/* A target for bjx_parse_choice. */
+typedef struct bjx_choice {
+    const char *const *names; /* ends with NULL */
+    int index;
+    bool is_given;
+} bjx_choice;
+
+const char *bjx_parse_choice(const char *text, void *target);
+const char *bjx_parse_positive(const char *text, void *target); /* double */
+
 /* Rows that several verbs share, for a bjx_assign_options, a bjx_control and a bjx_read_options. */
 /* clang-format off */
 #define BJX_OBJECTIVE_OPTIONS(options)                                                             \

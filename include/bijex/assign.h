@@ -7,6 +7,40 @@
 
 #include "bijex/base.h"
 
+typedef enum bjx_method {
+    BJX_METHOD_AUTO,
+    /* The two methods of Karpenko, Proulx and Zepeda's report. They use one thread and no warm
+     * start, and cannot rank. The first is exact, for up to 2^26 cells. */
+    BJX_METHOD_HUNGARIAN,
+    /* Optimal when it certifies its pairs: integers exactly, and floats to a relative 1e-9. It
+     * may end as BJX_UNCONVERGED instead, with the pairs that it leans to. */
+    BJX_METHOD_RESNET,
+} bjx_method;
+
+#define BJX_METHOD_NAMES "auto", "hungarian", "resnet"
+
+typedef enum bjx_template {
+    BJX_TEMPLATE_FAST,     /* pruned, with each layer anchored to its block's input */
+    BJX_TEMPLATE_PRUNED,   /* only the neurons that fire or are cheap */
+    BJX_TEMPLATE_BASELINE, /* every neuron, for up to 2^25 costs */
+    BJX_TEMPLATE_UNSTABLE, /* the baseline without the weights that damp it */
+} bjx_template;
+
+#define BJX_TEMPLATE_NAMES "fast", "pruned", "baseline", "unstable"
+
+typedef struct bjx_network_options {
+    bjx_template layer_template;
+    double sigma; /* the weight of f(h) in a layer, up to 2; 0 for the template's own */
+} bjx_network_options;
+
+typedef struct bjx_network_report {
+    int64_t passes; /* 0 if no network ran */
+    int64_t layers, second_pass_layers;
+    double decided;   /* the share of the shorter side that the first pass settled */
+    double soft_cost; /* the costs, weighted by the first pass's outputs */
+    double gap;       /* the most by which the total can miss the optimum; +inf if unknown */
+} bjx_network_report;
+
 /* An answer. The caller owns the arrays: point them at your own memory, or let
  * bjx_assignment_place carve them from one block. All but `rows` and `cols` may be NULL. */
 typedef struct bjx_assignment {
@@ -34,6 +68,7 @@ typedef struct bjx_assignment {
     size_t competing_row_count, competing_col_count;
     int64_t *competing_rows, *competing_cols;
 
+    bjx_network_report network;
     bjx_fault fault;
 } bjx_assignment;
 
@@ -49,6 +84,12 @@ typedef struct bjx_assign_options {
     /* An earlier answer to start from, of any shape, which may be `result` itself. It needs its
      * duals to be of use. A stale or wrong one costs time and never changes the optimum. */
     const bjx_assignment *warm_start;
+
+    bjx_method method;
+    bjx_network_options network;
+    /* Optional, for a named method and one problem: receives an account of each step, in pieces. */
+    void (*trace)(void *context, const char *text);
+    void *trace_context;
 
     bjx_control control;
 } bjx_assign_options;

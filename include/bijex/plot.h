@@ -12,6 +12,23 @@
 BJX_API char *bjx_plot_assignment(const bjx_matrix *cost, const bjx_assignment *answer,
                                   const char *title);
 
+/* Rows on the left and columns on the right, with a line for each pair. */
+BJX_API char *bjx_plot_bipartite(const bjx_assignment *answer, const char *title);
+
+typedef enum bjx_network_figure {
+    BJX_FIGURE_RATE,      /* the share of the rows that are decided, by layer */
+    BJX_FIGURE_OUTPUTS,   /* each neuron's output by layer, for up to 8 x 8 */
+    BJX_FIGURE_TEMPLATES, /* the same, with every template overlaid */
+} bjx_network_figure;
+
+#define BJX_NETWORK_FIGURE_NAMES "rate", "outputs", "templates"
+
+/* Runs the residual network, whatever method `options` names, and draws its first pass. With NULL,
+ * `error` and `fault` say what went wrong. */
+BJX_API char *bjx_plot_network(const bjx_matrix *cost, const bjx_assign_options *options,
+                               bjx_network_figure figure, const char *title, bjx_error *error,
+                               bjx_fault *fault);
+
 /* Both sets of points, by their first two coordinates, with a line for each pair. */
 BJX_API char *bjx_plot_points(const bjx_matrix *x, const bjx_matrix *y,
                               const bjx_assignment *answer, const char *title);

@@ -12,23 +12,37 @@ bijex.scipy and bijex.lap hold replacements for those packages' solvers.
 from . import lap as lap
 from . import scipy as scipy
 from ._batch import assign_batch
-from ._core import Assignment, __version__, assign, assign_k_best, assign_points, simd_name
+from ._core import (
+    Assignment,
+    __version__,
+    assign,
+    assign_k_best,
+    assign_points,
+    plot_network,
+    simd_name,
+)
 from ._errors import InfeasibleError
 from ._inputs import NamedMatrix
 from ._read import read
+from ._results import NetworkReport
+from ._soft import soft_assign, soft_assign_vjp
 from ._verify import Verdict, verify
 
 __all__ = [
     "Assignment",
     "InfeasibleError",
     "NamedMatrix",
+    "NetworkReport",
     "Verdict",
     "__version__",
     "assign",
     "assign_batch",
     "assign_k_best",
     "assign_points",
+    "plot_network",
     "read",
     "simd_name",
+    "soft_assign",
+    "soft_assign_vjp",
     "verify",
 ]

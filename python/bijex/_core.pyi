@@ -4,6 +4,8 @@ from typing import Any, Literal, Self, final, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._results import NetworkReport
+
 __version__: str
 
 @final
@@ -27,7 +29,9 @@ class Assignment:
     @property
     def total(self) -> int | float: ...
     @property
-    def status(self) -> Literal["optimal", "feasible", "stopped", "infeasible"]: ...
+    def status(self) -> Literal["optimal", "feasible", "stopped", "unconverged", "infeasible"]: ...
+    @property
+    def network(self) -> NetworkReport | None: ...
     @property
     def shape(self) -> tuple[int, int]: ...
     @property
@@ -49,7 +53,27 @@ def assign(
     warm_start: Assignment | None = None,
     time_limit: float | None = None,
     threads: int | None = None,
+    template: str = "fast",
+    sigma: float | None = None,
+    trace: bool = False,
 ) -> Assignment: ...
+def plot_network(
+    cost: Any,
+    figure: str = "rate",
+    *,
+    title: str = "",
+    maximize: bool = False,
+    cost_limit: float | None = None,
+    template: str = "fast",
+    sigma: float | None = None,
+    time_limit: float | None = None,
+) -> str: ...
+def soft_assign(
+    cost: Any, smoothing: float, maximize: bool, time_limit: float | None
+) -> tuple[NDArray[np.float64], str]: ...
+def soft_assign_vjp(
+    weights: NDArray[np.float64], upstream: NDArray[np.float64], smoothing: float, maximize: bool, /
+) -> tuple[NDArray[np.float64], str]: ...
 def assign_points(
     x: Any,
     y: Any,

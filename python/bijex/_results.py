@@ -1,7 +1,7 @@
 """The parts of the result types that are easier to write in Python."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,21 @@ from ._inputs import Labels
 
 # Keeps a repr to about one line.
 _MOST_PAIRS_SHOWN = 6
+
+
+class NetworkReport(NamedTuple):
+    """How the residual network reached its answer."""
+
+    passes: int
+    layers: int
+    """Of the first pass."""
+    second_pass_layers: int
+    decided: float
+    """The share of the shorter side that the first pass settled."""
+    soft_cost: float
+    """The costs, weighted by the first pass's outputs."""
+    gap: float
+    """The most by which the total can miss the optimum; inf if it has not converged."""
 
 
 def _label(indices: NDArray[np.int64], labels: Labels | None) -> list[Any]:

@@ -4,6 +4,8 @@
 #include "call.h"
 #include "matrix.h"
 
+#include <stdio.h>
+
 bool bjx_py_read_assign_options(PyObject *const values[BJX_PY_ASSIGN_OPTIONS],
                                 bjx_assign_options *options) {
     enum {
@@ -11,15 +13,28 @@ bool bjx_py_read_assign_options(PyObject *const values[BJX_PY_ASSIGN_OPTIONS],
         MAXIMIZE,
         METHOD,
         TIME_LIMIT,
-        THREADS
+        THREADS,
+        TEMPLATE,
+        SIGMA
     };
-    static const char *const methods[] = {"auto", NULL};
-    int method = 0;
+    static const char *const methods[] = {BJX_METHOD_NAMES, NULL};
+    static const char *const templates[] = {BJX_TEMPLATE_NAMES, NULL};
+    int method = BJX_METHOD_AUTO, layer_template = BJX_TEMPLATE_FAST;
     *options = (bjx_assign_options){.has_cost_limit = bjx_py_given(values[COST_LIMIT])};
-    return bjx_py_read_number(values[COST_LIMIT], "cost_limit", &options->cost_limit) &&
-           bjx_py_read_flag(values[MAXIMIZE], &options->maximize) &&
-           bjx_py_read_choice(values[METHOD], "method", methods, &method) &&
-           bjx_py_read_control(values[TIME_LIMIT], values[THREADS], &options->control);
+    bool are_valid = bjx_py_read_number(values[COST_LIMIT], "cost_limit", &options->cost_limit) &&
+                     bjx_py_read_flag(values[MAXIMIZE], &options->maximize) &&
+                     bjx_py_read_choice(values[METHOD], "method", methods, &method) &&
+                     bjx_py_read_choice(values[TEMPLATE], "template", templates, &layer_template) &&
+                     bjx_py_read_number(values[SIGMA], "sigma", &options->network.sigma) &&
+                     bjx_py_read_control(values[TIME_LIMIT], values[THREADS], &options->control);
+    options->method = (bjx_method)method;
+    options->network.layer_template = (bjx_template)layer_template;
+    if (are_valid && bjx_py_given(values[SIGMA]) && options->network.sigma == 0) {
+        /* The library would take it for the default. */
+        PyErr_SetString(PyExc_ValueError, "sigma is 0; give a weight above 0 and up to 2");
+        return false;
+    }
+    return are_valid;
 }
 
 static PyObject *finish(bjx_py_call *call, bjx_py_assignment *result, bjx_error error) {
@@ -41,42 +56,70 @@ static PyObject *solve_matrix(const bjx_py_matrix *cost, bjx_assign_options *opt
     return finish(&call, result, bjx_assign(&cost->view, options, call.workspace, &result->answer));
 }
 
-PyDoc_STRVAR(assign_doc,
-             "assign(cost, *, maximize=False, cost_limit=None, method='auto', warm_start=None,\n"
-             "       time_limit=None, threads=None)\n--\n\n"
-             "Pair rows with columns at least total cost, and return an Assignment.\n\n"
-             "Every row or every column is paired, whichever are fewer.\n\n"
-             "cost: nested lists, an array, a tensor, a DataFrame or a scipy.sparse matrix.\n"
-             "    inf (-inf when maximising), a masked cell or an absent entry forbids a pair.\n"
-             "maximize: find the greatest total instead.\n"
-             "cost_limit: make only pairs below it, minimising the sum of (cost - cost_limit)\n"
-             "    over matchings of any size. When maximising it is a floor.\n"
-             "warm_start: the Assignment of a similar problem. It never changes the optimum.\n"
-             "time_limit: seconds, after which the pairs made so far return as 'stopped'.\n"
-             "threads: the most to use where they pay; by default all cores.\n\n"
-             "Raises ValueError for bad input, and InfeasibleError if the allowed pairs do not\n"
-             "suffice.\n\n"
-             ">>> assign([[4, 1, 3], [2, 0, 5], [3, 2, 2]]).cols\n"
-             "array([1, 0, 2])\n");
+static void write_trace(void *stream, const char *text) {
+    (void)fputs(text, stream);
+}
+
+/* The trace is gathered without the interpreter's lock, and printed when the solve is over. */
+static PyObject *solve_with_trace(const bjx_py_matrix *cost, bjx_assign_options *options) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    if (!stream)
+        return PyErr_NoMemory();
+    options->trace = write_trace;
+    options->trace_context = stream;
+    PyObject *result = solve_matrix(cost, options);
+    if (fclose(stream) == 0)
+        PySys_FormatStdout("%s", text);
+    free(text);
+    return result;
+}
+
+PyDoc_STRVAR(
+    assign_doc,
+    "assign(cost, *, maximize=False, cost_limit=None, method='auto', warm_start=None,\n"
+    "       time_limit=None, threads=None, template='fast', sigma=None, trace=False)\n--\n\n"
+    "Pair rows with columns at least total cost, and return an Assignment.\n\n"
+    "Every row or every column is paired, whichever are fewer.\n\n"
+    "cost: nested lists, an array, a tensor, a DataFrame or a scipy.sparse matrix.\n"
+    "    inf (-inf when maximising), a masked cell or an absent entry forbids a pair.\n"
+    "maximize: find the greatest total instead.\n"
+    "cost_limit: make only pairs below it, minimising the sum of (cost - cost_limit)\n"
+    "    over matchings of any size. When maximising it is a floor.\n"
+    "method: 'auto', or the report's 'hungarian' or 'resnet'.\n"
+    "template, sigma: the layers of 'resnet': 'fast', 'pruned', 'baseline' or\n"
+    "    'unstable', and the weight of f(h) in each.\n"
+    "trace: print the steps of a named method.\n"
+    "warm_start: the Assignment of a similar problem. It never changes the optimum.\n"
+    "time_limit: seconds, after which the pairs made so far return as 'stopped'.\n"
+    "threads: the most to use where they pay; by default all cores.\n\n"
+    "Raises ValueError for bad input, and InfeasibleError if the allowed pairs do not\n"
+    "suffice.\n\n"
+    ">>> assign([[4, 1, 3], [2, 0, 5], [3, 2, 2]]).cols\n"
+    "array([1, 0, 2])\n");
 
 static PyObject *assign(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
                         PyObject *keywords) {
     enum {
         COST,
         WARM_START,
+        TRACE,
         OPTIONS
     };
     static bjx_py_signature signature = {
-        "assign", 1, 1, .names = {"cost", "warm_start", BJX_PY_ASSIGN_OPTION_NAMES}};
+        "assign", 1, 1, .names = {"cost", "warm_start", "trace", BJX_PY_ASSIGN_OPTION_NAMES}};
     PyObject *values[OPTIONS + BJX_PY_ASSIGN_OPTIONS] = {0};
     bjx_assign_options options;
+    bool is_traced = false;
     bjx_py_matrix cost = {0};
     PyObject *result = NULL;
     if (bjx_py_parse(&signature, args, count, keywords, values) &&
         bjx_py_read_assign_options(values + OPTIONS, &options) &&
         bjx_py_read_assignment(values[WARM_START], "warm_start", &options.warm_start) &&
-        bjx_py_read_matrix(values[COST], "cost", bjx_py_forbidding(options.maximize), &cost))
-        result = solve_matrix(&cost, &options);
+        bjx_py_read_matrix(values[COST], "cost", bjx_py_forbidding(options.maximize), &cost) &&
+        bjx_py_read_flag(values[TRACE], &is_traced))
+        result = is_traced ? solve_with_trace(&cost, &options) : solve_matrix(&cost, &options);
     bjx_py_release_matrix(&cost);
     return result;
 }

@@ -89,6 +89,7 @@ bjx_py_assignment *bjx_py_copy_assignment(const bjx_assignment *answer) {
     bjx_assignment *copy = &self->answer;
     copy->status = answer->status;
     copy->total = answer->total;
+    copy->network = answer->network;
     copy->row_count = answer->row_count;
     copy->col_count = answer->col_count;
     copy->pair_count = answer->pair_count;
@@ -172,6 +173,21 @@ static PyObject *get_status(PyObject *self, void *Py_UNUSED(closure)) {
     return PyUnicode_FromString(bjx_status_name(answer_of(self)->status));
 }
 
+#define NETWORK_FORMAT "(LLLddd)"
+
+static PyObject *network_values(const bjx_network_report *report) {
+    const bjx_network_report r = report->passes ? *report : (bjx_network_report){0};
+    return Py_BuildValue(NETWORK_FORMAT, (long long)r.passes, (long long)r.layers,
+                         (long long)r.second_pass_layers, r.decided, r.soft_cost, r.gap);
+}
+
+static PyObject *get_network(PyObject *self, void *Py_UNUSED(closure)) {
+    static bjx_py_helper report_type = {.module = "bijex._results", .name = "NetworkReport"};
+    const bjx_network_report *report = &answer_of(self)->network;
+    return report->passes ? bjx_py_call_helper(&report_type, "N", network_values(report))
+                          : Py_NewRef(Py_None);
+}
+
 static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure)) {
     const bjx_assignment *answer = answer_of(self);
     return Py_BuildValue("nn", (Py_ssize_t)answer->row_count, (Py_ssize_t)answer->col_count);
@@ -205,7 +221,9 @@ static PyGetSetDef attributes[] = {
     {"competing_rows", get_array, NULL, "See InfeasibleError.", FIELD(COMPETING_ROWS)},
     {"competing_cols", get_array, NULL, "See InfeasibleError.", FIELD(COMPETING_COLS)},
     {"total", get_total, NULL, "The sum of the pairs' costs; an exact int for integers.", NULL},
-    {"status", get_status, NULL, "'optimal', 'feasible', 'stopped' or 'infeasible'.", NULL},
+    {"status", get_status, NULL, "'optimal', 'feasible', 'stopped', 'unconverged' or 'infeasible'.",
+     NULL},
+    {"network", get_network, NULL, "The NetworkReport of the method 'resnet', else None.", NULL},
     {"shape", get_shape, NULL, "The problem's numbers of rows and columns.", NULL},
     {"pairs", get_pairs, NULL, "A list of (row, column), by name if the input has names.", NULL},
     {"row_names", get_names, NULL, "The input's row labels, or None.", FIELD(ROWS)},
@@ -225,10 +243,11 @@ static PyObject *reduce(PyObject *self, PyObject *Py_UNUSED(nothing)) {
         if (!bytes || PyTuple_SetItem(arrays, field, bytes) < 0)
             Py_CLEAR(arrays);
     }
-    return Py_BuildValue("N(i(diLK)NO)", PyObject_GetAttrString(self, "_restore"),
+    return Py_BuildValue("N(i(diLK)NON)", PyObject_GetAttrString(self, "_restore"),
                          (int)answer->status, answer->total.value, (int)answer->total.is_integer,
                          (long long)answer->total.high, (unsigned long long)answer->total.low,
-                         arrays, bjx_py_or_none(((bjx_py_assignment *)self)->names));
+                         arrays, bjx_py_or_none(((bjx_py_assignment *)self)->names),
+                         network_values(&answer->network));
 }
 
 /* Points `answer` at the pickled arrays, and checks that their lengths agree. */
@@ -274,11 +293,16 @@ static PyObject *restore(PyObject *Py_UNUSED(type), PyObject *args) {
     unsigned long long low = 0;
     PyObject *arrays = NULL, *names = NULL;
     bjx_assignment answer;
-    if (!PyArg_ParseTuple(args, "i(diLK)OO", &status, &value, &is_integer, &high, &low, &arrays,
-                          &names) ||
+    bjx_network_report network;
+    long long counts[3];
+    if (!PyArg_ParseTuple(args, "i(diLK)OO" NETWORK_FORMAT, &status, &value, &is_integer, &high,
+                          &low, &arrays, &names, &counts[0], &counts[1], &counts[2],
+                          &network.decided, &network.soft_cost, &network.gap) ||
         !view_pickled_arrays(arrays, &answer))
         return NULL;
     answer.status = (bjx_status)status;
+    answer.network = (bjx_network_report){counts[0],       counts[1],         counts[2],
+                                          network.decided, network.soft_cost, network.gap};
     answer.total = (bjx_total){value, is_integer, high, low};
     bjx_py_assignment *copy = bjx_py_copy_assignment(&answer);
     return copy ? bjx_py_adopt_assignment(copy, names == Py_None ? NULL : names) : PyErr_NoMemory();

@@ -1,7 +1,7 @@
 /* The public calls that solve one problem. */
 #include "base/status.h"
 #include "linear/answer.h"
-#include "linear/call.h"
+#include "linear/method.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,6 +16,8 @@ bjx_error bjx_open_call(bjx_call *call, const bjx_assign_options *options, bjx_w
     options = options ? options : &DEFAULTS;
     call->options = options;
     call->result = result;
+    call->watcher = NULL;
+    result->network.passes = 0;
     call->solver = (bjx_solver){.workspace = bjx_scratch_open(&call->scratch, workspace),
                                 .stop = stop ? stop : &call->own_stop,
                                 .threads = options->control.threads,
@@ -28,6 +30,9 @@ bjx_error bjx_open_call(bjx_call *call, const bjx_assign_options *options, bjx_w
                            isnan(options->cost_limit) ? "NaN"
                            : options->maximize        ? "inf"
                                                       : "-inf");
+    if (options->method || options->trace || options->network.layer_template ||
+        options->network.sigma != 0)
+        BJX_TRY(bjx_check_method(options, &result->fault));
     return stop ? BJX_OK : bjx_stop_start(&call->own_stop, &options->control, &result->fault);
 }
 
@@ -62,6 +67,8 @@ static bjx_outcome solve(bjx_call *call) {
         memset(call->solution.price, 0, source->cols * sizeof(double));
         return is_stopped ? BJX_HALTED : BJX_SOLVED;
     }
+    if (call->options->method != BJX_METHOD_AUTO)
+        return bjx_run_method(call);
     if (call->options->warm_start && !bjx_read_warm_start(source, call->options->warm_start,
                                                           call->solver.workspace, &call->solution))
         return BJX_NO_MEMORY;
@@ -79,9 +86,10 @@ static bjx_error answer(bjx_call *call, bjx_outcome outcome) {
                              result));
     if (is_infeasible && outcome == BJX_SOLVED)
         outcome = bjx_explain_infeasible(&call->source, &call->solver, &call->solution, result);
-    result->status = outcome == BJX_HALTED ? BJX_STOPPED
-                     : is_infeasible       ? BJX_INFEASIBLE
-                                           : BJX_OPTIMAL;
+    result->status = outcome == BJX_HALTED     ? BJX_STOPPED
+                     : outcome == BJX_DECLINED ? BJX_UNCONVERGED
+                     : is_infeasible           ? BJX_INFEASIBLE
+                                               : BJX_OPTIMAL;
     return bjx_outcome_error(outcome, &result->fault);
 }
 
@@ -100,6 +108,7 @@ static bjx_error read_matrix(bjx_call *call, const bjx_matrix *cost) {
 }
 
 bjx_error bjx_solve_matrix(bjx_call *call, const bjx_matrix *cost) {
+    call->reading.keeps_rows = call->options->method != BJX_METHOD_AUTO && cost->rows == cost->cols;
     BJX_TRY(bjx_matrix_check(cost, "the cost matrix", call->solver.fault));
     BJX_TRY(read_matrix(call, cost));
     bjx_outcome outcome = solve(call);

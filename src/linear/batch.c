@@ -35,6 +35,7 @@ static void solve_run(void *context, size_t run, int number, bjx_stop *stop) {
     batch *all = context;
     worker *self = &all->workers[number];
     bjx_assign_options options = *all->options;
+    options.trace = NULL;
     options.control.threads = all->threads_per_problem;
     size_t first = run * all->run_length;
     for (size_t k = first; k < first + all->run_length && k < all->count && !self->error; k++) {

@@ -14,6 +14,7 @@ typedef struct bjx_call {
     bjx_reading reading;
     bjx_source source;
     bjx_solution solution;
+    const struct bjx_network_watcher *watcher; /* or NULL */
 } bjx_call;
 
 /* Checks the options, which may be NULL. The clock starts now, unless `stop` is given.

@@ -288,6 +288,8 @@ bjx_error bjx_assign_k_best(const bjx_matrix *cost, size_t k, const bjx_assign_o
                             bjx_assignment_sink sink, void *context) {
     bjx_call call;
     bjx_error error = bjx_open_call(&call, options, workspace, NULL, best);
+    if (!error && call.options->method != BJX_METHOD_AUTO)
+        error = bjx_invalid(&best->fault, "only the method auto can rank assignments");
     if (!error)
         error = bjx_solve_matrix(&call, cost);
     if (error || k == 0 || best->status != BJX_OPTIMAL)

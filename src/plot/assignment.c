@@ -259,3 +259,48 @@ char *bjx_plot_points(const bjx_matrix *x, const bjx_matrix *y, const bjx_assign
     draw_set(&svg, &scene, 1, "fill=\"" BJX_ORANGE "\"");
     return bjx_svg_close(&svg);
 }
+
+/* One side of a bipartite graph, spread over the whole height. */
+typedef struct column_of_nodes {
+    double x, top, step;
+    size_t count;
+} column_of_nodes;
+
+static bjx_point node_at(column_of_nodes side, int64_t index) {
+    return (bjx_point){side.x, side.top + side.step * ((double)index + 0.5)};
+}
+
+static void draw_nodes(bjx_svg *svg, column_of_nodes side, const char *name, double label_offset) {
+    bjx_svg_text(svg, (bjx_point){side.x, side.top - 6}, "text-anchor=\"middle\"", name);
+    for (size_t k = 0; k < side.count; k += stride_for(side.count)) {
+        bjx_point centre = node_at(side, (int64_t)k);
+        bjx_svg_circle(svg, centre, fmax(fmin(side.step / 3, 6), 0.6), "");
+        char index[24];
+        (void)snprintf(index, sizeof index, "%zu", k);
+        if (side.count <= MOST_LABELLED)
+            bjx_svg_text(svg, (bjx_point){centre.x + label_offset, centre.y + 4},
+                         "text-anchor=\"middle\"", index);
+    }
+}
+
+char *bjx_plot_bipartite(const bjx_assignment *answer, const char *title) {
+    double longer = fmax((double)answer->row_count, (double)answer->col_count);
+    double height = fmin(PLOT_SIDE, 2 * ROW_HEIGHT * longer);
+    column_of_nodes rows = {AXIS_ROOM.x, BJX_SVG_HEADING + 16, height / (double)answer->row_count,
+                            answer->row_count};
+    column_of_nodes cols = {rows.x + PLOT_SIDE / 2, rows.top, height / (double)answer->col_count,
+                            answer->col_count};
+    bjx_svg svg;
+    if (!bjx_svg_open(&svg, (bjx_point){cols.x + AXIS_ROOM.y, rows.top + height}, title,
+                      caption_of(answer, "A line for each pair.").text))
+        return NULL;
+    bjx_svg_begin_group(&svg, longer <= MOST_LABELLED ? "stroke=\"" BJX_BLUE "\" stroke-width=\"2\""
+                                                      : "stroke=\"" BJX_BLUE
+                                                        "\" stroke-width=\"0.5\"");
+    for (size_t k = 0; k < answer->pair_count; k += stride_for(answer->pair_count))
+        bjx_svg_line(&svg, node_at(rows, answer->rows[k]), node_at(cols, answer->cols[k]), "");
+    bjx_svg_end_group(&svg);
+    draw_nodes(&svg, rows, "rows", -20);
+    draw_nodes(&svg, cols, "columns", 20);
+    return bjx_svg_close(&svg);
+}

@@ -14,9 +14,15 @@ static void put(bjx_svg *svg, const char *markup) {
 }
 
 /* To a tenth of a pixel, through integers, which no locale writes with a comma. */
-static void put_length(bjx_svg *svg, const char *name, double length) {
+static void put_pixels(bjx_svg *svg, double length) {
     long tenths = lround(fmax(length, 0) * 10);
-    (void)fprintf(svg->stream, " %s=\"%ld.%ld\"", name, tenths / 10, tenths % 10);
+    (void)fprintf(svg->stream, "%ld.%ld", tenths / 10, tenths % 10);
+}
+
+static void put_length(bjx_svg *svg, const char *name, double length) {
+    (void)fprintf(svg->stream, " %s=\"", name);
+    put_pixels(svg, length);
+    put(svg, "\"");
 }
 
 static void put_escaped(bjx_svg *svg, const char *text) {
@@ -53,6 +59,21 @@ void bjx_svg_circle(bjx_svg *svg, bjx_point centre, double radius, const char *s
 void bjx_svg_line(bjx_svg *svg, bjx_point from, bjx_point to, const char *style) {
     put_element(svg, "line", (const char *[]){"x1", "y1", "x2", "y2", NULL},
                 (double[]){from.x, from.y, to.x, to.y}, style, "/>\n");
+}
+
+void bjx_svg_begin_polyline(bjx_svg *svg) {
+    put(svg, "<polyline fill=\"none\" stroke-linejoin=\"round\" points=\"");
+}
+
+void bjx_svg_polyline_to(bjx_svg *svg, bjx_point point) {
+    put_pixels(svg, point.x);
+    put(svg, ",");
+    put_pixels(svg, point.y);
+    put(svg, " ");
+}
+
+void bjx_svg_end_polyline(bjx_svg *svg, const char *style) {
+    (void)fprintf(svg->stream, "\" %s/>\n", style);
 }
 
 void bjx_svg_text(bjx_svg *svg, bjx_point baseline, const char *style, const char *text) {

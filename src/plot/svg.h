@@ -38,6 +38,11 @@ void bjx_svg_end_group(bjx_svg *svg);
 void bjx_svg_rectangle(bjx_svg *svg, bjx_point corner, bjx_point size, const char *style);
 void bjx_svg_circle(bjx_svg *svg, bjx_point centre, double radius, const char *style);
 void bjx_svg_line(bjx_svg *svg, bjx_point from, bjx_point to, const char *style);
+/* Nothing else may be drawn between these. */
+void bjx_svg_begin_polyline(bjx_svg *svg);
+void bjx_svg_polyline_to(bjx_svg *svg, bjx_point point);
+void bjx_svg_end_polyline(bjx_svg *svg, const char *style);
+
 void bjx_svg_text(bjx_svg *svg, bjx_point baseline, const char *style, const char *text);
 
 #endif

@@ -83,6 +83,35 @@ TEST(a_batch_survives) {
     fail_each_allocation(assign_batch, 150);
 }
 
+static bjx_error assign_by_hungarian(const problem *p, bjx_assignment *answer) {
+    bjx_assign_options options = p->options;
+    options.method = BJX_METHOD_HUNGARIAN;
+    return bjx_assign(&p->matrix, &options, NULL, answer);
+}
+
+TEST(the_hungarian_method_survives) {
+    fail_each_allocation(assign_by_hungarian, 80);
+}
+
+TEST(the_network_survives) {
+    problem p =
+        make_problem((recipe){.rows = 150, .cols = 150, .dtype = BJX_INT32, .pattern = FEW_VALUES});
+    bjx_assignment exact = solve(&p, NULL);
+    bjx_assignment answer = make_answer(p.matrix.rows, p.matrix.cols);
+    p.options.method = BJX_METHOD_RESNET;
+    bool has_failed = true;
+    for (long spared = 0; has_failed; spared++) {
+        countdown = spared;
+        bjx_error error = bjx_assign(&p.matrix, &p.options, NULL, &answer);
+        has_failed = atomic_exchange(&countdown, -1) < 0;
+        assert_int_equal(error, has_failed ? BJX_OUT_OF_MEMORY : BJX_OK);
+    }
+    assert_int_equal(answer.total.low, exact.total.low);
+    free_answer(&exact);
+    free_answer(&answer);
+    free_problem(&p);
+}
+
 static bool keep_going(__attribute__((unused)) void *context,
                        __attribute__((unused)) const bjx_assignment *answer) {
     return true;
@@ -116,6 +145,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(assign_and_verify_survive),
         cmocka_unit_test(a_batch_survives),
+        cmocka_unit_test(the_hungarian_method_survives),
+        cmocka_unit_test(the_network_survives),
         cmocka_unit_test(the_k_best_survive),
         cmocka_unit_test(the_readers_survive),
     };

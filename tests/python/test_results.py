@@ -133,14 +133,14 @@ def test_functions_show_their_signatures():
     assert inspect.signature(bijex.lap.lapjv).parameters["cost_limit"].default == np.inf
 
 
-@pytest.mark.parametrize("name", ["_core", "_batch", "_verify", ""])
+@pytest.mark.parametrize("name", ["_core", "_batch", "_soft", "_verify", ""])
 def test_docstring_examples(name):
     outcome = doctest.testmod(getattr(bijex, name, bijex))
     assert outcome.attempted > 0
     assert outcome.failed == 0
 
 
-@pytest.mark.parametrize("page", ["python.md", "migrating.md"])
+@pytest.mark.parametrize("page", ["python.md", "migrating.md", "task-to-sensor.md"])
 def test_manual_examples(page):
     text = (ROOT / "docs" / page).read_text().replace("\n```", "\n\n```")
     examples = doctest.DocTestParser().get_doctest(text, {}, page, page, 0)

@@ -17,4 +17,10 @@ bjx_outcome bjx_refine(const bjx_source *source, const bjx_solver *solver, bjx_r
 /* The widest gap that keeps the promise of accuracy for a complete solution. */
 double bjx_allowed_gap(const bjx_source *source, const bjx_solution *solution);
 
+/* Whether totals differ by at least 1: the costs are integers, and no skip is fractional. */
+bool bjx_has_integer_totals(const bjx_source *source);
+
+/* Whether the solution's proof may involve an integer that was rounded on its way in. */
+bool bjx_may_rest_on_rounded_integers(const bjx_source *source, const bjx_solution *solution);
+
 #endif

@@ -35,6 +35,11 @@ bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *sol
                                  bjx_solution *solution) {
     bjx_workspace *workspace = solver->workspace;
     bjx_mark mark = workspace->top;
+    if (solver->method) {
+        bjx_outcome outcome = solver->method(source, solver, solution);
+        bjx_rewind(workspace, mark);
+        return outcome;
+    }
     if (!solution->is_warm && source->rows >= ROWS_FOR_SORTING && bjx_is_balanced(source) &&
         source->cost_at)
         bjx_guess_sorted_pairing(source, workspace, solution);
@@ -54,6 +59,12 @@ bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *sol
     }
     bjx_rewind(workspace, mark);
     return outcome;
+}
+
+void bjx_read_paid(const bjx_source *source, double *buffer, bjx_solution *solution) {
+    for (int32_t row = 0; row < source->rows; row++)
+        if (solution->col_of[row] >= 0)
+            solution->paid[row] = bjx_read_cost(source, row, solution->col_of[row], buffer);
 }
 
 /* Of the chosen costs whose magnitudes are nonzero and below `ceiling`. */
@@ -81,8 +92,7 @@ static bool has_unpaid_row(const bjx_source *source, const bjx_solution *solutio
     return false;
 }
 
-/* Totals of integer costs differ by at least 1, unless a skip is fractional. */
-static bool has_integer_totals(const bjx_source *source) {
+bool bjx_has_integer_totals(const bjx_source *source) {
     for (int32_t row = 0; source->is_integer && source->skip && row < source->rows; row++)
         if (source->skip[row] != floor(source->skip[row]))
             return false;
@@ -90,7 +100,7 @@ static bool has_integer_totals(const bjx_source *source) {
 }
 
 double bjx_allowed_gap(const bjx_source *source, const bjx_solution *solution) {
-    if (has_integer_totals(source))
+    if (bjx_has_integer_totals(source))
         return 0.5;
     magnitudes chosen = chosen_magnitudes(source, solution, INFINITY);
     /* A chosen 0, or a skip, has no size to compare, but may stand where a small gain was lost. */
@@ -102,9 +112,8 @@ double bjx_allowed_gap(const bjx_source *source, const bjx_solution *solution) {
     return source->is_integer ? bjx_min(chosen.scaled_sum, 0x1p-30) : chosen.scaled_sum;
 }
 
-/* Integers may have been rounded on their way in. One that is larger than every net cost and
- * price together is too dear to matter, however it was rounded. */
-static bool may_rest_on_rounded_integers(const bjx_source *source, const bjx_solution *solution) {
+/* One that is larger than every net cost and price together is too dear to matter. */
+bool bjx_may_rest_on_rounded_integers(const bjx_source *source, const bjx_solution *solution) {
     if (!source->remainder)
         return false;
     double largest = 0;
@@ -133,7 +142,7 @@ static bool every_row_pays_least(const bjx_source *source, const bjx_solver *sol
 
 static bool is_accurate(const bjx_source *source, const bjx_solver *solver,
                         bjx_solution *solution) {
-    if (may_rest_on_rounded_integers(source, solution))
+    if (bjx_may_rest_on_rounded_integers(source, solution))
         return false;
     if (solution->gap == 0 || solution->gap < bjx_allowed_gap(source, solution))
         return true;

@@ -7,7 +7,7 @@
 #define BJX_LINEAR_EXACT_SOLVE_H
 
 #include "base/stop.h"
-#include "linear/source/source.h"
+#include "linear/trace.h"
 
 /* In place of a column or row. */
 enum {
@@ -30,20 +30,27 @@ typedef enum bjx_outcome {
     BJX_NO_MATCHING,
     BJX_HALTED,
     BJX_OUT_OF_RANGE, /* a cost is NaN, or doubles could overflow */
-    BJX_BAD_COST,     /* the fault names it */
+    BJX_BAD_COST,     /* or other bad input; the fault names it */
     BJX_NO_MEMORY,
     BJX_DECLINED, /* a method that says so may leave the problem to another */
 } bjx_outcome;
 
+typedef struct bjx_solution bjx_solution;
+typedef struct bjx_solver bjx_solver;
+
 /* What a solve may use. */
-typedef struct bjx_solver {
+struct bjx_solver {
     bjx_workspace *workspace;
     bjx_stop *stop;
     int threads;
     bjx_fault *fault;
-} bjx_solver;
+    /* Optional: stands in for bjx_solve_in_doubles. */
+    bjx_outcome (*method)(const bjx_source *source, const bjx_solver *solver,
+                          bjx_solution *solution);
+    const bjx_trace *trace; /* or NULL */
+};
 
-typedef struct bjx_solution {
+struct bjx_solution {
     int32_t *col_of; /* by row: a column, BJX_FREE or BJX_SKIPPED */
     double *paid;    /* by row: the cost of that choice */
     double *price;   /* by column, with room for bjx_row_pitch */
@@ -52,7 +59,7 @@ typedef struct bjx_solution {
     bool is_warm;
     /* Once solved: how far the total may lie above the optimum, rounding included. */
     double gap;
-} bjx_solution;
+};
 
 /* Takes the arrays of a cold solution. */
 static inline bjx_solution bjx_take_solution(bjx_workspace *workspace, const bjx_source *source) {
@@ -61,6 +68,9 @@ static inline bjx_solution bjx_take_solution(bjx_workspace *workspace, const bjx
     solution.price = BJX_TAKE(workspace, bjx_row_pitch(source), double);
     return solution;
 }
+
+/* Sets what the matched rows pay. `buffer` has room for a row. */
+void bjx_read_paid(const bjx_source *source, double *buffer, bjx_solution *solution);
 
 /* Solves to the accuracy that assign.h promises, for at least one row and column. Never gives
  * BJX_OUT_OF_RANGE. A solve that is halted leaves a partial matching. */

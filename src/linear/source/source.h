@@ -95,6 +95,10 @@ static inline size_t bjx_row_pitch(const bjx_source *source) {
     return bjx_round_up((size_t)source->cols, BJX_ROW_PADDING);
 }
 
+static inline int64_t bjx_cost_count(const bjx_source *source) {
+    return source->offsets ? source->offsets[source->rows] : (int64_t)source->rows * source->cols;
+}
+
 /* NULL if the row is not stored in one piece. */
 static inline const void *bjx_stored_row(const bjx_source *source, int32_t row) {
     return source->stored ? source->stored + row * source->stored_pitch : NULL;

@@ -35,6 +35,8 @@ typedef struct bjx_scan_kernels {
     int32_t (*shortlist)(const bjx_scan *scan, double *bound);
     /* Finds every column whose net cost plus `base` is below both its distance and `limit`. */
     int32_t (*improvable)(const bjx_scan *scan, const double *distance, double base, double limit);
+    /* The least net cost, or NaN if a cost is. */
+    double (*least)(const bjx_scan *scan);
 } bjx_scan_kernels;
 
 BJX_SIMD_DECLARE(bjx_scan_kernels, bjx_scan);

@@ -239,4 +239,15 @@ static int32_t improvable(const bjx_scan *scan, const double *distance, double b
     return count;
 }
 
-const bjx_scan_kernels BJX_SIMD_NAME(bjx_scan) = {shortlist, improvable};
+static double least_net_cost(const bjx_scan *scan) {
+    group_minima minima = no_minima();
+    if (compute_net_costs(scan, &minima))
+        return least_of(&minima);
+    /* A checksum also fails where huge costs of both signs overflow. */
+    for (int32_t col = 0; col < scan->cols; col++)
+        if (isnan(scan->net[col]))
+            return NAN;
+    return least_of(&minima);
+}
+
+const bjx_scan_kernels BJX_SIMD_NAME(bjx_scan) = {shortlist, improvable, least_net_cost};
