@@ -196,7 +196,7 @@ static int solve_and_report(settings *chosen, const bjx_problems *problems) {
 
 static int solve_from_warm_start(settings *chosen, const bjx_problems *problems) {
     size_t count = chosen->metric.is_given ? 1 : problems->count;
-    bjx_saved *saved = bjx_read_saved(chosen->warm_start, NULL, count);
+    bjx_saved *saved = bjx_read_saved(bjx_open_input(chosen->warm_start), NULL, count);
     bjx_assignment *starts = bjx_allocate(count, sizeof *starts);
     for (size_t k = 0; k < count; k++) {
         if (!saved[k].answer.u)

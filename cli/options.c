@@ -2,6 +2,7 @@
 
 #include "process.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <limits.h>
 #include <math.h>
@@ -40,6 +41,13 @@ const char *bjx_parse_count(const char *text, void *target) {
     return NULL;
 }
 
+const char *bjx_parse_seed(const char *text, void *target) {
+    errno = 0;
+    *(uint64_t *)target = strtoull(text, NULL, 10);
+    bool is_whole = *text && !text[strspn(text, "0123456789")];
+    return is_whole && errno == 0 ? NULL : "a whole number from 0 to 2^64 - 1";
+}
+
 const char *bjx_parse_seconds(const char *text, void *target) {
     *(double *)target = number_in(text);
     return *(double *)target > 0 ? NULL : "a number of seconds above 0, such as 2.5";
@@ -57,7 +65,7 @@ const char *bjx_parse_format(const char *text, void *target) {
     for (*format = BJX_FORMAT_AUTO; bjx_format_name(*format); ++*format)
         if (strcasecmp(text, bjx_format_name(*format)) == 0)
             return NULL;
-    return "auto, plain, orlib, orlib-sparse, mtx, npy or table";
+    return "auto, plain, orlib, orlib-sparse, mtx, npy, table or qaplib";
 }
 
 const char *bjx_parse_decimal(const char *text, void *target) {

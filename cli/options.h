@@ -21,6 +21,7 @@ typedef struct bjx_option {
 const char *bjx_parse_flag(const char *text, void *target);       /* bool */
 const char *bjx_parse_text(const char *text, void *target);       /* const char * */
 const char *bjx_parse_count(const char *text, void *target);      /* int, from 1 */
+const char *bjx_parse_seed(const char *text, void *target);       /* uint64_t */
 const char *bjx_parse_seconds(const char *text, void *target);    /* double, above 0 */
 const char *bjx_parse_format(const char *text, void *target);     /* bjx_format */
 const char *bjx_parse_decimal(const char *text, void *target);    /* char */
@@ -47,7 +48,7 @@ const char *bjx_parse_positive(const char *text, void *target); /* double */
     {"threads", "N", bjx_parse_count, &(control)->threads, "use at most N (default: all cores)"}
 #define BJX_READ_OPTIONS(options)                                                                  \
     {"format", "NAME", bjx_parse_format, &(options)->format,                                       \
-     "plain, orlib, orlib-sparse, mtx, npy or table (default: auto)"},                             \
+     "table, plain, orlib, orlib-sparse, qaplib, mtx or npy"},                             \
     {"decimal", "MARK", bjx_parse_decimal, &(options)->decimal,                                    \
      "point or comma, where the numbers leave it in doubt"},                                       \
     {"encoding", "NAME", bjx_parse_text, &bjx_input_encoding,                                      \

@@ -41,6 +41,10 @@ bjx_problems bjx_read_problems(bjx_paths paths, const bjx_read_options *options)
 void bjx_check_direction(const bjx_problems *problems, bool maximize) {
     bjx_fault fault;
     for (size_t k = 0; k < problems->source_count; k++)
+        if (problems->sources[k].file.format == BJX_FORMAT_QAPLIB)
+            bjx_fail("%s: this holds two matrices, as QAPLIB files do; solve it with `bijex qap`",
+                     problems->sources[k].input.name);
+    for (size_t k = 0; k < problems->source_count; k++)
         bjx_fail_on(bjx_check_infinities(&problems->sources[k].file, maximize, &fault),
                     problems->sources[k].input.name, &fault);
 }

@@ -22,7 +22,7 @@ typedef struct bjx_problems {
 
 bjx_problems bjx_read_problems(bjx_paths paths, const bjx_read_options *options);
 
-/* Fails if a file has an infinity of the wrong sign. */
+/* Fails if a file is not of linear costs, or has an infinity of the wrong sign. */
 void bjx_check_direction(const bjx_problems *problems, bool maximize);
 
 void bjx_free_problems(bjx_problems *problems);

@@ -16,8 +16,7 @@ static bool to_index(bjx_total number, int64_t *index) {
     return true;
 }
 
-static int64_t *read_indices(const json_t *object, const char *key, size_t *count,
-                             const char *name) {
+int64_t *bjx_json_indices(const json_t *object, const char *key, size_t *count, const char *name) {
     const json_t *list = json_object_get(object, key);
     if (!json_is_array(list))
         bjx_fail("%s: the answer has no list \"%s\"", name, key);
@@ -72,8 +71,8 @@ static void read_named_pairs(const json_t *pairs, const char *name, const bjx_ma
 
 static void read_numbered_pairs(const json_t *object, const char *name, bjx_assignment *answer) {
     size_t col_count = 0;
-    answer->rows = read_indices(object, "rows", &answer->pair_count, name);
-    answer->cols = read_indices(object, "cols", &col_count, name);
+    answer->rows = bjx_json_indices(object, "rows", &answer->pair_count, name);
+    answer->cols = bjx_json_indices(object, "cols", &col_count, name);
     if (col_count != answer->pair_count)
         bjx_fail("%s: \"rows\" has %zu items, but \"cols\" has %zu", name, answer->pair_count,
                  col_count);
@@ -171,8 +170,7 @@ static void read_named_csv(const bjx_input *input, const bjx_matrix_file *file, 
     bjx_sheet_free(&sheet);
 }
 
-bjx_saved *bjx_read_saved(const char *path, const bjx_matrix_file *const *files, size_t count) {
-    bjx_input input = bjx_open_input(path);
+bjx_saved *bjx_read_saved(bjx_input input, const bjx_matrix_file *const *files, size_t count) {
     bjx_saved *saved = bjx_allocate(count, sizeof *saved);
     if (bjx_is_json(&input))
         read_json(&input, files, saved, count);

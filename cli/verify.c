@@ -4,6 +4,7 @@
 #include "json.h"
 #include "problems.h"
 #include "process.h"
+#include "qap_saved.h"
 #include "saved.h"
 
 #include <inttypes.h>
@@ -112,12 +113,24 @@ static bool verify_each(const bjx_problems *problems, const bjx_saved *saved,
     return all_accepted;
 }
 
+static int verify_placement(bjx_problems *matrices, const bjx_qap_extras *extras,
+                            const bjx_read_options *reading, bjx_input *answer, bool json) {
+    bjx_verdict verdict = bjx_judge_placement(matrices, extras, reading, answer);
+    (json ? write_verdict : print_verdict)(&verdict, NULL);
+    bjx_print(stdout, "%s", json ? "\n" : "");
+    bjx_close_input(answer);
+    bjx_free_problems(matrices);
+    return verdict.accepted ? BJX_EXIT_ANSWERED : BJX_EXIT_UNANSWERED;
+}
+
 static int run(int argc, char **argv) {
     bjx_assign_options objective = {0};
     bjx_read_options reading = {0};
+    bjx_qap_extras extras = {0};
     bool json = false;
     const bjx_option options[] = {
         BJX_OBJECTIVE_OPTIONS(&objective),
+        BJX_QAP_OPTIONS(&extras),
         BJX_CONTROL_OPTIONS(&objective.control),
         {"json", NULL, bjx_parse_flag, &json, "print the verdict as JSON"},
         BJX_READ_OPTIONS(&reading),
@@ -129,8 +142,11 @@ static int run(int argc, char **argv) {
     const char *answer_path = paths.items[--paths.count];
 
     bjx_problems problems = bjx_read_problems(paths, &reading);
+    bjx_input answer = bjx_open_input(answer_path);
+    if (extras.linear || extras.fixed || bjx_is_qap_answer(&problems, &answer))
+        return verify_placement(&problems, &extras, &reading, &answer, json);
     bjx_check_direction(&problems, objective.maximize);
-    bjx_saved *saved = bjx_read_saved(answer_path, problems.files, problems.count);
+    bjx_saved *saved = bjx_read_saved(answer, problems.files, problems.count);
     bool accepted = verify_each(&problems, saved, &objective, json);
     bjx_free_saved(saved, problems.count);
     bjx_free_problems(&problems);
@@ -144,7 +160,9 @@ const bjx_verb bjx_verify_verb = {
              "Checks that the answer's pairs are allowed, that its total is theirs, and that\n"
              "no better answer exists. ANSWER is JSON with \"rows\" and \"cols\", or CSV with the\n"
              "columns row, col and, if you like, cost. Indices count from 0. Give --maximize\n"
-             "and --cost-limit as they were given to the solver.\n",
+             "and --cost-limit as they were given to the solver.\n\n"
+             "For an answer of qap, or a QAPLIB solution, give the files that qap takes. Its\n"
+             "placement and total are checked, but not whether a better one exists.\n",
     .examples = "  bijex verify costs.txt answer.json\n"
                 "  bijex verify scores.csv pairs.csv --maximize\n"
                 "  bijex assign costs.txt --json | bijex verify costs.txt -\n",

@@ -13,6 +13,7 @@ typedef enum bjx_format {
     BJX_FORMAT_MTX,          /* Matrix Market */
     BJX_FORMAT_NPY,          /* NumPy */
     BJX_FORMAT_TABLE,        /* named rows by named columns, or lines of two names and a cost */
+    BJX_FORMAT_QAPLIB,       /* n, then n² flows and n² distances: a stack of two matrices */
 } bjx_format;
 
 typedef struct bjx_read_options {
@@ -48,7 +49,8 @@ typedef struct bjx_matrix_file {
     bjx_place plus_infinity, minus_infinity;
 } bjx_matrix_file;
 
-/* "auto", "plain", "orlib", "orlib-sparse", "mtx", "npy" or "table"; NULL past the last format. */
+/* "auto", "plain", "orlib", "orlib-sparse", "mtx", "npy", "table" or "qaplib"; NULL past the last
+ * format. */
 BJX_API const char *bjx_format_name(bjx_format format);
 
 /* Reads `size` bytes, which need no terminator. Text is ASCII or UTF-8. `options` may be NULL.
@@ -71,6 +73,19 @@ BJX_API bjx_error bjx_check_infinities(const bjx_matrix_file *file, bool maximiz
 /* Gives the cost of a pair, or false if the pair is outside the matrix, absent or masked.
  * `matrix` is valid. Takes time in proportion to the line if it is sparse. */
 BJX_API bool bjx_cost_at(const bjx_matrix *matrix, int64_t row, int64_t col, bjx_total *cost);
+
+typedef struct bjx_qaplib_solution {
+    size_t count;
+    int64_t *permutation;  /* from 0, for the caller to free(); not checked */
+    bool counts_from_zero; /* as the file was written; it does if it has a 0 */
+    bool has_total;
+    bjx_total total;
+} bjx_qaplib_solution;
+
+/* Reads the locations of `facilities` facilities, parted by blanks or commas. A size and a total,
+ * or a total alone, may stand before them. After an error there is nothing to free. */
+BJX_API bjx_error bjx_read_qaplib_solution(const void *bytes, size_t size, size_t facilities,
+                                           bjx_qaplib_solution *solution, bjx_fault *fault);
 
 typedef struct bjx_numeral {
     char text[48];

@@ -6,6 +6,7 @@
 #define BIJEX_PLOT_H
 
 #include "bijex/assign.h"
+#include "bijex/qap.h"
 
 /* The matrix with its chosen cells marked: shaded by cost and labelled as far as its size allows,
  * and otherwise one dot per pair. */
@@ -32,5 +33,8 @@ BJX_API char *bjx_plot_network(const bjx_matrix *cost, const bjx_assign_options 
 /* Both sets of points, by their first two coordinates, with a line for each pair. */
 BJX_API char *bjx_plot_points(const bjx_matrix *x, const bjx_matrix *y,
                               const bjx_assignment *answer, const char *title);
+
+/* The best total over time, from at least one report of a search, in order. */
+BJX_API char *bjx_plot_progress(const bjx_qap_progress *history, size_t count, const char *title);
 
 #endif

@@ -9,8 +9,9 @@
 #define BJX_QAP_MAX_SIDE 10000
 #define BJX_QAP_MAX_SDP_SIDE 300
 
-/* The matrices are borrowed, finite and without forbidden cells. Absent entries of a sparse one
- * are 0. If all hold integers, totals are exact, and must be sure to fit 127 bits. */
+/* The matrices are borrowed and finite. Absent entries of a sparse one are 0, as are masked flows
+ * and masked distances on the diagonal; any other masked cell is an error. If all hold integers,
+ * totals are exact, and the problem is refused if one could pass 2^126. */
 typedef struct bjx_qap_problem {
     bjx_matrix flow;          /* square: one row for each facility */
     bjx_matrix distance;      /* square: one row for each location, at least as many */

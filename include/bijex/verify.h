@@ -25,16 +25,18 @@ typedef enum bjx_finding {
     BJX_FOUND_INCOMPLETE,   /* more pairs can be made */
     BJX_FOUND_SUBOPTIMAL,   /* a better answer exists */
     BJX_FOUND_NOTHING_YET,  /* cut short by bjx_control */
+    BJX_FOUND_FEASIBLE,     /* right, for a hard problem whose optimum is not checked */
 } bjx_finding;
 
 typedef struct bjx_verdict {
     bjx_finding finding;
-    bool accepted;   /* the finding is BJX_FOUND_OPTIMAL or BJX_FOUND_BEST_PARTIAL */
+    bool accepted;   /* the finding is optimal, best partial or feasible */
     bjx_total total; /* of the pairs' own costs; zero after a bad pair */
     bjx_fault fault; /* always filled: the finding in words, or the error, and its place if any */
 } bjx_verdict;
 
-/* "optimal", "best_partial", "bad_pair", "wrong_total", "incomplete", "suboptimal" or "stopped". */
+/* "optimal", "best_partial", "bad_pair", "wrong_total", "incomplete", "suboptimal", "stopped" or
+ * "feasible". */
 BJX_API const char *bjx_finding_name(bjx_finding finding);
 
 /* Checks that `claim` answers the problem that `cost` and `options` pose to bjx_assign: that its

@@ -23,6 +23,7 @@ from ._core import (
 )
 from ._errors import InfeasibleError
 from ._inputs import NamedMatrix
+from ._qap import Placement, QapProblem, qap
 from ._read import read
 from ._results import NetworkReport
 from ._soft import soft_assign, soft_assign_vjp
@@ -33,6 +34,8 @@ __all__ = [
     "InfeasibleError",
     "NamedMatrix",
     "NetworkReport",
+    "Placement",
+    "QapProblem",
     "Verdict",
     "__version__",
     "assign",
@@ -40,6 +43,7 @@ __all__ = [
     "assign_k_best",
     "assign_points",
     "plot_network",
+    "qap",
     "read",
     "simd_name",
     "soft_assign",

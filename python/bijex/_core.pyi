@@ -109,6 +109,23 @@ def read_matrix(
 def verify_assignment(
     cost: Any, claim: tuple[Any, ...], **options: Any
 ) -> tuple[bool, str, int | float, str]: ...
+def qap(
+    parts: tuple[Any, ...],
+    maximize: bool,
+    method: str,
+    start: NDArray[np.int64] | None,
+    seed: int,
+    time_limit: float | None,
+    threads: int | None,
+    faq: tuple[Any, int, float] | None = None,
+    /,
+) -> tuple[NDArray[np.int64], int | float, int | float, float, Any, int]: ...
+def verify_qap(
+    parts: tuple[Any, ...], permutation: NDArray[np.int64], total: tuple[Any, ...] | None, /
+) -> tuple[bool, str, int | float, str]: ...
+def read_qaplib_solution(
+    contents: NDArray[np.uint8], facilities: int, /
+) -> tuple[NDArray[np.int64], int | float | None]: ...
 def linear_sum_assignment(
     cost_matrix: ArrayLike, maximize: bool = False
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]: ...

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._inputs import NamedMatrix
+from ._qap import QapProblem
 
 # As in the command: a small gzip file must not be able to fill all memory.
 _MOST_UNPACKED_GIB = 8
@@ -15,6 +16,7 @@ _CHUNK_BYTES = 1 << 20
 
 
 class _MatrixFile(NamedTuple):
+    format: str
     values: NDArray[Any]
     shape: tuple[int, ...]
     by_columns: bool
@@ -35,12 +37,13 @@ def read(
 ) -> Any:
     """Read a problem from a file, which may be compressed with gzip.
 
-    format: 'table', 'plain', 'orlib', 'orlib-sparse', 'mtx' or 'npy'; by default the contents tell.
+    format: 'table', 'plain', 'orlib', 'orlib-sparse', 'qaplib', 'mtx' or 'npy'; by default the
+        contents tell.
     decimal: '.' or ',', for text whose contents leave that open.
     encoding: of text that is not UTF-8, such as 'cp1252'.
 
     Returns an array or a scipy.sparse.csr_array for assign, or a 3-D array for assign_batch.
-    A table with names gives a NamedMatrix, for assign or plan.
+    A table with names gives a NamedMatrix, for assign or plan. QAPLIB gives a QapProblem.
     Raises ValueError, with the file and the line, if the contents are not a problem.
     """
     try:
@@ -51,7 +54,17 @@ def read(
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
     values = _as_dense(file) if file.offsets is None else _as_sparse(file)
+    if file.format == "qaplib":
+        return QapProblem(*values)
     return values if file.row_names is None else NamedMatrix(values, file.row_names, file.col_names)
+
+
+def read_qaplib_solution(path: str | os.PathLike[str], facilities: int) -> dict[str, Any]:
+    try:
+        permutation, total = _core.read_qaplib_solution(_read_bytes(path), facilities)
+    except ValueError as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from None
+    return {"permutation": permutation, "total": total}
 
 
 def _read_bytes(path: str | os.PathLike[str]) -> NDArray[np.uint8]:

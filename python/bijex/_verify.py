@@ -1,5 +1,6 @@
 """verify: checks an answer from any solver."""
 
+import os
 from collections.abc import Mapping
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -8,13 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._qap import QapProblem, prepare, read_permutation
+from ._read import read_qaplib_solution
 
 
 class Verdict(NamedTuple):
     """What verify found. It is true if the answer is accepted.
 
-    finding: 'optimal' or 'best_partial', which are accepted; or 'bad_pair', 'wrong_total',
-        'incomplete', 'suboptimal' or 'stopped'.
+    finding: 'optimal', 'best_partial' or 'feasible', which are accepted; or 'bad_pair',
+        'wrong_total', 'incomplete', 'suboptimal' or 'stopped'.
     total: the sum of the pairs' costs, recomputed.
     message: the finding in words.
     """
@@ -50,17 +53,31 @@ def verify(
     answer: an Assignment; a pair (rows, cols), as SciPy returns; or a mapping with `rows` and
         `cols`, and perhaps `total`, `u` and `v`, as the command's --json prints.
 
+    For a QapProblem, the answer is a Placement, a permutation, a mapping with `permutation` and
+    perhaps `total`, or the path of a QAPLIB solution. Whether it is the best is not checked.
+
     A wrong answer gives a false Verdict. Only malformed input raises ValueError.
 
     >>> verify([[1, 2], [3, 5]], ([0, 1], [0, 1])).finding
     'suboptimal'
     """
+    if isinstance(problem, QapProblem):
+        return _verify_placement(problem, answer)
     claim = _read_claim(_fields_of(answer))
     return Verdict(
         *_core.verify_assignment(
             problem, claim, maximize=maximize, cost_limit=cost_limit, time_limit=time_limit
         )
     )
+
+
+def _verify_placement(problem: QapProblem, answer: Any) -> Verdict:
+    prepared = prepare(problem)
+    if isinstance(answer, str | os.PathLike):
+        answer = read_qaplib_solution(answer, np.shape(prepared.parts[0])[0])
+    total = answer.get("total") if isinstance(answer, Mapping) else getattr(answer, "total", None)
+    permutation = read_permutation(answer, prepared, "the answer")
+    return Verdict(*_core.verify_qap(prepared.parts, permutation, _split_total(total)))
 
 
 def _fields_of(answer: Any) -> Mapping[str, Any]:

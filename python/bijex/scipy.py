@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from ._core import assign, linear_sum_assignment
 from ._errors import InfeasibleError
 from ._inputs import compress, is_sparse
+from ._scipy_qap import quadratic_assignment
 
-__all__ = ["linear_sum_assignment", "min_weight_full_bipartite_matching"]
+__all__ = ["linear_sum_assignment", "min_weight_full_bipartite_matching", "quadratic_assignment"]
 
 
 def min_weight_full_bipartite_matching(

@@ -41,6 +41,7 @@ static bool fill_module(PyObject *module) {
         bjx_py_batch_functions,
         bjx_py_drop_in_functions,
         bjx_py_network_functions,
+        bjx_py_qap_functions,
         bjx_py_read_functions,
         bjx_py_verify_functions,
         NULL,

@@ -64,7 +64,8 @@ static PyObject *describe(const bjx_matrix_file *file, PyObject *capsule, PyObje
     Py_ssize_t rows = (Py_ssize_t)matrix->rows, cols = (Py_ssize_t)matrix->cols;
     PyObject *shape = file->is_stack ? Py_BuildValue("nnn", (Py_ssize_t)file->count, rows, cols)
                                      : Py_BuildValue("nn", rows, cols);
-    return Py_BuildValue("NNNNNNdNN", values, shape, PyBool_FromLong(matrix->by_columns),
+    return Py_BuildValue("sNNNNNNdNN", bjx_format_name(file->format), values, shape,
+                         PyBool_FromLong(matrix->by_columns),
                          view_or_none(matrix->forbidden, count, NPY_BOOL, capsule),
                          view_or_none(offsets, matrix->rows + 1, NPY_INT64, capsule),
                          view_or_none(matrix->indices, count, NPY_INT64, capsule),

@@ -1,21 +1,17 @@
 /* The half of bijex.verify that checks an assignment. */
-#include "assign.h"
+#include "verify.h"
 
-#include "bijex/verify.h"
+#include "assign.h"
 #include "call.h"
 #include "matrix.h"
 
-static const void *data_or_null(PyObject *array) {
-    return PyArray_Check(array) ? bjx_py_data(array) : NULL;
-}
-
 /* Duals of another shape are no use even as hints. */
 static const double *read_hints(PyObject *array, size_t count) {
-    const double *duals = data_or_null(array);
+    const double *duals = bjx_py_data_or_null(array);
     return duals && (size_t)PyArray_DIM((PyArrayObject *)array, 0) == count ? duals : NULL;
 }
 
-static bool read_total(PyObject *parts, bjx_total *total) {
+bool bjx_py_read_total(PyObject *parts, bjx_total *total) {
     int is_integer = 0;
     long long high = 0;
     unsigned long long low = 0;
@@ -34,13 +30,19 @@ static bool read_claim(PyObject *parts, const bjx_matrix *cost, bjx_assignment_c
         return false;
     *claim = (bjx_assignment_claim){
         .pair_count = (size_t)PyArray_DIM((PyArrayObject *)rows, 0),
-        .rows = data_or_null(rows),
-        .cols = data_or_null(cols),
+        .rows = bjx_py_data_or_null(rows),
+        .cols = bjx_py_data_or_null(cols),
         .total = claimed_total == Py_None ? NULL : total,
         .u = read_hints(u, cost->rows),
         .v = read_hints(v, cost->cols),
     };
-    return !claim->total || read_total(claimed_total, total);
+    return !claim->total || bjx_py_read_total(claimed_total, total);
+}
+
+PyObject *bjx_py_from_verdict(const bjx_verdict *verdict) {
+    return Py_BuildValue("NsNs", PyBool_FromLong(verdict->accepted),
+                         bjx_finding_name(verdict->finding), bjx_py_from_total(&verdict->total),
+                         verdict->fault.message);
 }
 
 static PyObject *judge(const bjx_py_matrix *cost, bjx_assign_options *options,
@@ -53,9 +55,7 @@ static PyObject *judge(const bjx_py_matrix *cost, bjx_assign_options *options,
         return NULL;
     if (error != BJX_OK)
         return bjx_py_raise(error, &verdict.fault, cost->names);
-    return Py_BuildValue("NsNs", PyBool_FromLong(verdict.accepted),
-                         bjx_finding_name(verdict.finding), bjx_py_from_total(&verdict.total),
-                         verdict.fault.message);
+    return bjx_py_from_verdict(&verdict);
 }
 
 static PyObject *verify_assignment(PyObject *Py_UNUSED(module), PyObject *const *args,

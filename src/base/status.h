@@ -23,4 +23,11 @@ __attribute__((cold)) bjx_error bjx_out_of_memory(bjx_fault *fault);
 __attribute__((format(printf, 2, 3), cold)) void bjx_fault_append(bjx_fault *fault,
                                                                   const char *format, ...);
 
+typedef struct bjx_number_text {
+    char characters[48];
+} bjx_number_text;
+
+/* A total for a message: an integer in full, a float to 15 digits. */
+bjx_number_text bjx_total_text(bjx_total total);
+
 #endif

@@ -1,4 +1,5 @@
-/* OR-Library's assignment problems: n, then either n² costs or a list of pairs with their costs. */
+/* OR-Library's assignment problems: n, then either n² costs or a list of pairs with their costs.
+ * QAPLIB's are n and then 2n² numbers, some with their optimum beside n or at the end. */
 #include "base/status.h"
 #include "formats/dialect.h"
 #include "formats/readers.h"
@@ -53,12 +54,30 @@ static bjx_error refuse_ambiguous(const bjx_text *header, size_t n, bjx_format o
                             n, n, description, bjx_format_name(other));
 }
 
+/* Whether a header of two numbers has two square matrices below it, rather than two columns. */
+static bool has_two_squares(bjx_text header, size_t n) {
+    size_t count = 0;
+    if (n < 3 || bjx_next_cell(&header))
+        return false;
+    while (bjx_next_line(&header)) {
+        int64_t width = bjx_count_cells(header);
+        if (count == 0 && width <= 2)
+            return false;
+        count += (size_t)width;
+    }
+    return count % 2 == 0 && count / 2 == squared(n);
+}
+
 bjx_error bjx_guess_layout(const bjx_text *text, bjx_format *format, bjx_fault *fault) {
     bjx_text header = *text;
     size_t n = 0;
     *format = BJX_FORMAT_PLAIN;
-    if (!bjx_next_line(&header) || !bjx_next_count(&header, &n) || bjx_next_cell(&header))
+    if (!bjx_next_line(&header) || !bjx_next_count(&header, &n))
         return BJX_OK;
+    if (bjx_next_cell(&header)) {
+        *format = has_two_squares(header, n) ? BJX_FORMAT_QAPLIB : BJX_FORMAT_PLAIN;
+        return BJX_OK;
+    }
     outline body = outline_of(header, n, LINES_TO_SPLIT);
     if (body.lines == 0)
         return BJX_OK;
@@ -71,6 +90,7 @@ bjx_error bjx_guess_layout(const bjx_text *text, bjx_format *format, bjx_fault *
         return refuse_ambiguous(&header, n, BJX_FORMAT_ORLIB_SPARSE, "a list of pairs", fault);
     /* With fewer pairs than rows, a dense file cut short is the likelier reading. */
     bool is_sparse = body.width == 3 && !fills_square && body.lines >= n;
+    is_sparse &= body.are_pairs || 3 * body.lines != 2 * squared(n);
     *format = is_sparse ? BJX_FORMAT_ORLIB_SPARSE : BJX_FORMAT_ORLIB;
     return BJX_OK;
 }
@@ -79,15 +99,22 @@ static bjx_error read_size(bjx_reading *reading, size_t *n) {
     bjx_text *text = &reading->text;
     if (!bjx_next_line(text) || !bjx_next_count(text, n))
         return bjx_invalid_text(reading->fault, bjx_line_of(text),
-                                "an OR-Library file begins with its number of rows");
+                                "an OR-Library or QAPLIB file begins with its number of rows");
     reading->file->matrix.rows = reading->file->matrix.cols = *n;
     return BJX_OK;
 }
 
 static bjx_error refuse_count(const bjx_reading *reading, bjx_place header, size_t n,
                               const char *amount) {
+    if (reading->file->format == BJX_FORMAT_QAPLIB)
+        return bjx_invalid_text(
+            reading->fault, header,
+            "the header promises two matrices of %zu x %zu numbers, but the file holds %s", n, n,
+            amount);
     bjx_invalid_text(reading->fault, header,
                      "the header promises %zu x %zu costs, but the file holds %s", n, n, amount);
+    if (reading->guessing && reading->values.count > squared(n))
+        bjx_fault_append(reading->fault, ", and QAPLIB's two matrices would be %zu", 2 * n * n);
     if (reading->guessing)
         bjx_fault_append(reading->fault, "; if it lists pairs, set the format to orlib-sparse");
     return BJX_INVALID_INPUT;
@@ -98,6 +125,10 @@ bjx_error bjx_read_orlib(bjx_reading *reading) {
     size_t n = 0;
     BJX_TRY(read_size(reading, &n));
     bjx_place header = bjx_line_of(text);
+    bjx_matrix_file *file = reading->file;
+    bool is_qaplib = file->format == BJX_FORMAT_QAPLIB;
+    if (is_qaplib && bjx_count_cells(*text) == 2)
+        bjx_next_cell(text);
     if (squared(n) > bytes_left(text))
         return refuse_count(reading, header, n, "fewer");
     BJX_TRY(bjx_values_reserve(&reading->values, n * n, reading->fault));
@@ -110,8 +141,14 @@ bjx_error bjx_read_orlib(bjx_reading *reading) {
                 BJX_TRY(bjx_values_append(&reading->values, value, text, reading->fault));
         }
     } while (bjx_next_line(text));
-    if (reading->values.count == n * n)
+    if (!is_qaplib && reading->values.count == n * n)
         return BJX_OK;
+    if ((is_qaplib || (reading->guessing && n > 0)) && reading->values.count / 2 == n * n) {
+        file->format = BJX_FORMAT_QAPLIB;
+        file->is_stack = true;
+        file->count = 2;
+        return BJX_OK;
+    }
     char amount[sizeof "18446744073709551615"];
     (void)snprintf(amount, sizeof amount, "%zu", reading->values.count);
     return refuse_count(reading, header, n, amount);

@@ -14,7 +14,7 @@ static const size_t BYTES_TO_SNIFF = 256;
 
 const char *bjx_format_name(bjx_format format) {
     static const char *const names[] = {"auto", "plain", "orlib", "orlib-sparse",
-                                        "mtx",  "npy",   "table"};
+                                        "mtx",  "npy",   "table", "qaplib"};
     return (size_t)format < sizeof names / sizeof *names ? names[format] : NULL;
 }
 
@@ -74,7 +74,8 @@ static bjx_error read_numbers(bjx_reading *reading, char decimal) {
         BJX_TRY(bjx_guess_layout(text, format, reading->fault));
     if (*format == BJX_FORMAT_PLAIN)
         return bjx_read_plain(reading);
-    return *format == BJX_FORMAT_ORLIB ? bjx_read_orlib(reading) : bjx_read_orlib_sparse(reading);
+    return *format == BJX_FORMAT_ORLIB_SPARSE ? bjx_read_orlib_sparse(reading)
+                                              : bjx_read_orlib(reading);
 }
 
 static bjx_error read_text(bjx_reading *reading, bjx_span bytes, bjx_read_options options) {

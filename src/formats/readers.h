@@ -30,7 +30,7 @@ typedef enum bjx_symmetry {
 
 /* These begin with the next line of the text, and fill the file. */
 bjx_error bjx_read_plain(bjx_reading *reading);
-bjx_error bjx_read_orlib(bjx_reading *reading);
+bjx_error bjx_read_orlib(bjx_reading *reading); /* or QAPLIB */
 bjx_error bjx_read_orlib_sparse(bjx_reading *reading);
 bjx_error bjx_read_mtx(bjx_reading *reading, bjx_span banner_words);
 
@@ -40,7 +40,7 @@ bjx_error bjx_read_npy(bjx_span bytes, bjx_matrix_file *file, bjx_fault *fault);
 /* The words after a Matrix Market banner between `start` and the next line, or a span of NULLs. */
 bjx_span bjx_find_mtx_banner(const char *start, const bjx_text *text);
 
-/* Tells OR-Library's two formats from a plain matrix. */
+/* Tells OR-Library's two formats, and QAPLIB's, from a plain matrix. */
 bjx_error bjx_guess_layout(const bjx_text *text, bjx_format *format, bjx_fault *fault);
 
 /* Explains bytes that are plainly not UTF-8 text. */

@@ -13,6 +13,13 @@
 static const double LARGEST_INTEGER_MAGNITUDE = 0x1p126;
 static const double LARGEST_FLOAT_MAGNITUDE = 1e290;
 
+/* Where a masked cell can only mean 0. */
+typedef enum blank_rule {
+    NO_BLANKS,
+    BLANK_DIAGONAL,
+    ANY_BLANKS,
+} blank_rule;
+
 static bjx_error check_square(const bjx_matrix *matrix, const char *name, bjx_fault *fault) {
     if (matrix->rows != matrix->cols)
         return bjx_invalid(fault, "%s is %zu x %zu, but must be square", name, matrix->rows,
@@ -48,21 +55,27 @@ static bjx_error refuse_cell(const bjx_matrix *matrix, const char *name, size_t 
                           content, row, col);
 }
 
-static bjx_error make_dense(bjx_matrix *matrix, const char *name, bjx_workspace *workspace,
-                            bjx_fault *fault) {
+/* Copies the entries that are there into a dense matrix of zeros. */
+static bjx_error make_plain(bjx_matrix *matrix, const char *name, blank_rule blanks,
+                            bjx_workspace *workspace, bjx_fault *fault) {
     size_t size = bjx_dtype_size(matrix->dtype), length = bjx_line_length(matrix);
     char *values = bjx_take(workspace, matrix->rows * matrix->cols, size);
     if (!values)
         return bjx_out_of_memory(fault);
     memset(values, 0, matrix->rows * matrix->cols * size);
+    const void *offsets = matrix->offsets;
     for (size_t line = 0; line < bjx_line_count(matrix); line++) {
-        size_t end = (size_t)bjx_sparse_index(matrix, matrix->offsets, line + 1);
-        for (size_t k = (size_t)bjx_sparse_index(matrix, matrix->offsets, line); k < end; k++) {
-            size_t place = (size_t)bjx_sparse_index(matrix, matrix->indices, k);
-            if (matrix->forbidden && matrix->forbidden[k])
-                return refuse_cell(matrix, name, line, place, "missing or infinite", fault);
-            memcpy(values + (line * length + place) * size, (const char *)matrix->values + k * size,
-                   size);
+        size_t begin = offsets ? (size_t)bjx_sparse_index(matrix, offsets, line)
+                               : line * bjx_line_stride(matrix);
+        size_t end = offsets ? (size_t)bjx_sparse_index(matrix, offsets, line + 1) : begin + length;
+        for (size_t k = begin; k < end; k++) {
+            size_t place =
+                offsets ? (size_t)bjx_sparse_index(matrix, matrix->indices, k) : k - begin;
+            if (!matrix->forbidden || !matrix->forbidden[k])
+                memcpy(values + (line * length + place) * size,
+                       (const char *)matrix->values + k * size, size);
+            else if (blanks == NO_BLANKS || (blanks == BLANK_DIAGONAL && place != line))
+                return refuse_cell(matrix, name, line, place, "missing", fault);
         }
     }
     *matrix = (bjx_matrix){values, matrix->dtype, matrix->rows, matrix->cols,
@@ -77,8 +90,6 @@ static bjx_error measure(const bjx_matrix *matrix, const char *name, bjx_extent 
     for (size_t line = 0; line < bjx_line_count(matrix); line++)
         for (size_t place = 0; place < length; place++) {
             double value = bjx_double_at(matrix, line * stride + place);
-            if (matrix->forbidden && matrix->forbidden[line * stride + place])
-                return refuse_cell(matrix, name, line, place, "missing or infinite", fault);
             if (!isfinite(value))
                 return refuse_cell(matrix, name, line, place, isnan(value) ? "NaN" : "infinite",
                                    fault);
@@ -93,11 +104,11 @@ static bjx_error measure(const bjx_matrix *matrix, const char *name, bjx_extent 
     return BJX_OK;
 }
 
-static bjx_error read_matrix(bjx_matrix *matrix, const char *name, bjx_workspace *workspace,
-                             bjx_extent *extent, bjx_fault *fault) {
+static bjx_error read_matrix(bjx_matrix *matrix, const char *name, blank_rule blanks,
+                             bjx_workspace *workspace, bjx_extent *extent, bjx_fault *fault) {
     BJX_TRY(bjx_matrix_check(matrix, name, fault));
-    if (matrix->offsets)
-        BJX_TRY(make_dense(matrix, name, workspace, fault));
+    if (matrix->offsets || matrix->forbidden)
+        BJX_TRY(make_plain(matrix, name, blanks, workspace, fault));
     return measure(matrix, name, extent, fault);
 }
 
@@ -169,10 +180,12 @@ bjx_error bjx_qap_check(const bjx_qap_problem *problem, bjx_workspace *workspace
                            bjx_dtype_is_integer(instance->distance.dtype) &&
                            bjx_dtype_is_integer(instance->linear.dtype);
     BJX_TRY(read_fixed(problem, workspace, instance, fault));
-    BJX_TRY(read_matrix(&instance->flow, "flow", workspace, &instance->flow_extent, fault));
     BJX_TRY(
-        read_matrix(&instance->distance, "distance", workspace, &instance->distance_extent, fault));
-    BJX_TRY(read_matrix(&instance->linear, "linear", workspace, &instance->linear_extent, fault));
+        read_matrix(&instance->flow, "flow", ANY_BLANKS, workspace, &instance->flow_extent, fault));
+    BJX_TRY(read_matrix(&instance->distance, "distance", BLANK_DIAGONAL, workspace,
+                        &instance->distance_extent, fault));
+    BJX_TRY(read_matrix(&instance->linear, "linear", NO_BLANKS, workspace, &instance->linear_extent,
+                        fault));
     return check_magnitude(instance, fault);
 }
 

@@ -1,5 +1,6 @@
 /* Fails each allocation of a call in turn. The linker sends the library's allocations here. */
 #include "bijex/formats.h"
+#include "bijex/qap.h"
 #include "support/answer.h"
 #include "support/files.h"
 #include "support/harness.h"
@@ -141,6 +142,32 @@ TEST(the_readers_survive) {
     }
 }
 
+#ifndef BJX_LINEAR_ONLY
+TEST(quadratic_assignment_survives) {
+    enum {
+        N = 70
+    };
+    static int32_t values[N * N];
+    for (int32_t k = 0; k < N * N; k++)
+        values[k] = k * k % 97;
+    bjx_qap_problem given = {.flow = {values, BJX_INT32, 3, .cols = 3},
+                             .distance = {values, BJX_INT32, N, .cols = N},
+                             .fixed_count = 1,
+                             .fixed = (int64_t[]){0, 5}};
+    for (bjx_qap_method method = BJX_QAP_AUTO; bjx_qap_method_name(method); method++) {
+        bjx_qap_options options = {.method = method, .control = {.time_limit = 0.02, .threads = 1}};
+        bool has_failed = true;
+        for (long spared = 0; has_failed; spared++) {
+            bjx_qap_result result = {.permutation = (int64_t[3]){0}};
+            countdown = spared;
+            bjx_error error = bjx_qap(&given, &options, NULL, &result);
+            has_failed = atomic_exchange(&countdown, -1) < 0;
+            assert_int_equal(error, has_failed ? BJX_OUT_OF_MEMORY : BJX_OK);
+        }
+    }
+}
+#endif
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(assign_and_verify_survive),
@@ -149,6 +176,9 @@ int main(void) {
         cmocka_unit_test(the_network_survives),
         cmocka_unit_test(the_k_best_survive),
         cmocka_unit_test(the_readers_survive),
+#ifndef BJX_LINEAR_ONLY
+        cmocka_unit_test(quadratic_assignment_survives),
+#endif
     };
     return RUN_TESTS(tests);
 }

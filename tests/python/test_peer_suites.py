@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 SWAP_AND_RUN = """
 import sys, bijex, lap, pytest, scipy.optimize, scipy.sparse.csgraph as csgraph
 scipy.optimize.linear_sum_assignment = bijex.scipy.linear_sum_assignment
+scipy.optimize.quadratic_assignment = bijex.scipy.quadratic_assignment
 csgraph.min_weight_full_bipartite_matching = bijex.scipy.min_weight_full_bipartite_matching
 lap.lapjv, lap.lapmod = bijex.lap.lapjv, bijex.lap.lapmod
 pytest.main(sys.argv[1:])
@@ -15,6 +16,7 @@ pytest.main(sys.argv[1:])
 
 SUITES = [
     "scipy.optimize.tests.test_linear_assignment",
+    "scipy.optimize.tests.test_quadratic_assignment",
     "scipy.sparse.csgraph.tests.test_matching",
     "lap.tests.test_lapjv",
     "lap.tests.test_lapmod",

@@ -54,7 +54,7 @@ def test_matrix_market(tmp_path, rng):
 def test_options(read_text):
     assert read_text("1,500;2\n3;4\n", decimal=",").tolist() == [[1.5, 2], [3, 4]]
     assert read_text("1\n7\n", format="orlib").tolist() == [[7]]
-    with pytest.raises(ValueError, match="'npy' or 'table'"):
+    with pytest.raises(ValueError, match="'npy', 'table'"):
         read_text("1 2\n", format="xlsx")
 
 

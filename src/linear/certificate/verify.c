@@ -23,34 +23,14 @@ typedef struct audit {
     bjx_verdict *verdict;
 } audit;
 
-typedef struct number_text {
-    char characters[48];
-} number_text;
-
 const char *bjx_finding_name(bjx_finding finding) {
     static const char *const names[] = {"optimal",    "best_partial", "bad_pair", "wrong_total",
-                                        "incomplete", "suboptimal",   "stopped"};
+                                        "incomplete", "suboptimal",   "stopped",  "feasible"};
     return (size_t)finding < sizeof names / sizeof *names ? names[finding] : "unknown";
 }
 
 static bjx_int128 integer_of(bjx_total total) {
     return (bjx_int128)((bjx_uint128)total.high << 64 | total.low);
-}
-
-static number_text text_of(bjx_total total) {
-    number_text text;
-    if (!total.is_integer) {
-        (void)snprintf(text.characters, sizeof text.characters, "%.15g", total.value);
-        return text;
-    }
-    const uint64_t split = UINT64_C(10000000000000000000);
-    bjx_uint128 bits = (bjx_uint128)integer_of(total);
-    bjx_uint128 magnitude = total.high < 0 ? -bits : bits;
-    uint64_t upper = (uint64_t)(magnitude / split);
-    /* A precision of 0 prints nothing for an upper part of 0. */
-    (void)snprintf(text.characters, sizeof text.characters, "%s%.0" PRIu64 "%.*" PRIu64,
-                   total.high < 0 ? "-" : "", upper, upper ? 19 : 1, (uint64_t)(magnitude % split));
-    return text;
 }
 
 /* Records a finding, and returns the fault that is to receive its words. */
@@ -172,7 +152,7 @@ static void check_total(const audit *a, bjx_total claimed) {
     if (!agree)
         bjx_fault_append(conclude(a, BJX_FOUND_WRONG_TOTAL, -1, -1),
                          "the total is given as %s, but the pairs add up to %s",
-                         text_of(claimed).characters, text_of(total).characters);
+                         bjx_total_text(claimed).characters, bjx_total_text(total).characters);
 }
 
 static size_t most_pairs(const audit *a) {
@@ -233,7 +213,7 @@ static bjx_error check_optimality(audit *a) {
 }
 
 static void approve(const audit *a, bool is_partial) {
-    number_text total = text_of(a->verdict->total);
+    bjx_number_text total = bjx_total_text(a->verdict->total);
     if (is_partial)
         bjx_fault_append(conclude(a, BJX_FOUND_BEST_PARTIAL, -1, -1),
                          "the problem is infeasible: only %zu of %zu pairs can be made, and these "

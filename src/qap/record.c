@@ -1,0 +1,127 @@
+#include "qap/record.h"
+
+#include "base/matrix.h"
+#include "base/scalar.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Covers a bound's sums and linear assignment, relative to the instance's magnitude. */
+static const double ROUNDING = 4e-12;
+
+/* How near to a float total a bound must come to prove it. */
+static const double FLOAT_TOLERANCE = 1e-9;
+
+static double sign_of(const bjx_record *record) {
+    return record->model->instance->maximize ? -1 : 1;
+}
+
+static bool is_whole(const bjx_qap_instance *instance) {
+    return instance->flow_extent.is_whole && instance->distance_extent.is_whole &&
+           instance->linear_extent.is_whole;
+}
+
+/* Every flow meets its worst distance. No term is positive, so a bound of 0 is exact. */
+static double crude_bound(const bjx_qap_instance *instance) {
+    const bjx_extent *flow = &instance->flow_extent, *distance = &instance->distance_extent;
+    double count = (double)instance->facility_count;
+    double bound =
+        instance->maximize
+            ? -flow->positive_sum * distance->most - flow->negative_sum * distance->least -
+                  count * instance->linear_extent.most
+            : flow->positive_sum * distance->least + flow->negative_sum * distance->most +
+                  count * instance->linear_extent.least;
+    bound *= 1 + 0x1p-52 * (count * count + 8);
+    return is_whole(instance) ? ceil(bound) : bound;
+}
+
+bjx_record bjx_take_record(const bjx_qap_model *model, const bjx_qap_options *options,
+                           double started, bjx_workspace *workspace, bjx_qap_result *result) {
+    return (bjx_record){model,
+                        options,
+                        result,
+                        started,
+                        .placement = BJX_TAKE(workspace, model->n, int32_t),
+                        .trial = BJX_TAKE(workspace, model->instance->facility_count, int64_t),
+                        .bound = crude_bound(model->instance)};
+}
+
+static bjx_int128 exact_value(bjx_total total) {
+    return (bjx_int128)((bjx_uint128)total.high << 64 | total.low);
+}
+
+static void report(const bjx_record *record) {
+    const bjx_qap_options *options = record->options;
+    if (!options->on_progress || !record->has_answer)
+        return;
+    double total = record->result->total.value;
+    bjx_qap_progress progress = {bjx_now() - record->started, total,
+                                 bjx_is_proved(record) ? total
+                                                       : sign_of(record) * record->bound + 0.0};
+    options->on_progress(options->context, &progress);
+}
+
+static bool is_less(bjx_total a, bjx_total b) {
+    return a.is_integer ? exact_value(a) < exact_value(b) : a.value < b.value;
+}
+
+void bjx_offer_placement(bjx_record *record, const int32_t *placement) {
+    const bjx_qap_instance *instance = record->model->instance;
+    bjx_qap_result *result = record->result;
+    bjx_qap_expand(record->model, placement, record->trial);
+    bjx_total total = bjx_qap_total(instance, record->trial);
+    if (record->has_answer &&
+        !(instance->maximize ? is_less(result->total, total) : is_less(total, result->total)))
+        return;
+    record->has_answer = true;
+    result->total = total;
+    for (size_t i = 0; i < instance->facility_count; i++)
+        result->permutation[i] = record->trial[i];
+    memmove(record->placement, placement, record->model->n * sizeof *placement);
+    report(record);
+}
+
+static double made_safe(const bjx_record *record, double bound) {
+    const bjx_qap_instance *instance = record->model->instance;
+    bound -= ROUNDING * instance->magnitude;
+    return is_whole(instance) ? ceil(bound) : bound;
+}
+
+void bjx_offer_bound(bjx_record *record, double bound) {
+    bound = made_safe(record, bound);
+    if (bound > record->bound) {
+        record->bound = bound;
+        report(record);
+    }
+}
+
+static bool reaches_total(const bjx_record *record, double safe_bound) {
+    bjx_total total = record->result->total;
+    double cost = sign_of(record) * total.value;
+    if (!total.is_integer)
+        return safe_bound >= cost - FLOAT_TOLERANCE * fabs(cost);
+    /* Past 2^53 the total's double may have been rounded down to the bound. */
+    return fabs(cost) < 0x1p53 ? safe_bound >= cost : safe_bound > cost;
+}
+
+bool bjx_rules_out(const bjx_record *record, double bound) {
+    return record->has_answer &&
+           reaches_total(record, bjx_max(made_safe(record, bound), record->bound));
+}
+
+bool bjx_is_proved(const bjx_record *record) {
+    return record->is_exhausted || bjx_rules_out(record, -INFINITY);
+}
+
+void bjx_close_record(bjx_record *record) {
+    bjx_qap_result *result = record->result;
+    double bound = sign_of(record) * record->bound + 0.0, total = result->total.value;
+    report(record);
+    result->bound = result->total;
+    result->gap = 0;
+    if (bjx_is_proved(record))
+        return;
+    result->bound = result->total.is_integer ? bjx_integer_total((bjx_int128)bound)
+                                             : (bjx_total){.value = bound};
+    result->gap = fabs(total - bound) / bjx_max(fabs(total), fabs(bound));
+}
