@@ -60,7 +60,7 @@ static double enumerate(const sample *given, int64_t *permutation, size_t next) 
 TEST(methods_agree_with_enumeration) {
     static sample given;
     for (unsigned shape = 0; shape < 16; shape++) {
-        int64_t permutation[] = {0, 1, 2, 3, 4};
+        int64_t permutation[MOST] = {0, 1, 2, 3, 4};
         make_sample(1 + shape % 5, 50, shape, &given);
         double least = enumerate(&given, permutation, 0);
         for (bjx_qap_method method = BJX_QAP_AUTO; bjx_qap_method_name(method); method++) {
