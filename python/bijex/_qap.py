@@ -157,7 +157,7 @@ def _position(label: Any, positions: Positions, kind: str, name: str) -> int:
 
 def _arrange(matrix: NamedMatrix, rows: Positions, cols: Positions, name: str) -> Any:
     """The values in the order of the names. Cells that the matrix lacks are masked."""
-    places = []
+    places: list[Any] = []
     for labels, positions in (matrix.row_names, rows), (matrix.col_names, cols):
         if labels is None or positions is None:
             return matrix.values
@@ -167,6 +167,7 @@ def _arrange(matrix: NamedMatrix, rows: Positions, cols: Positions, name: str) -
             labels if is_numbered else [_position(x, positions, kind, name) for x in labels]
         )
     shape = (len(rows or ()), len(cols or ()))
+    cells: Any
     if is_sparse(matrix.values):
         entries = matrix.values.tocoo()
         values = entries.data

@@ -73,7 +73,8 @@ def _random_source(rng: Any) -> Any:
         return np.random.RandomState(int(rng))
     if rng is not None and rng is not np.random:
         raise ValueError(f"{rng!r} cannot be used to seed a numpy.random.RandomState instance")
-    if getattr(np.random.get_bit_generator(), "seed_seq", True) is None:
+    source = np.random.get_bit_generator()  # type: ignore[attr-defined, unused-ignore]
+    if getattr(source, "seed_seq", True) is None:
         advice = "The NumPy global RNG was seeded by calling `np.random.seed`; pass a Generator"
         warnings.warn(advice, FutureWarning, stacklevel=3)
     return np.random
