@@ -37,7 +37,7 @@ NETWORK = Solver(
 
 def draw_figures(command: Path, orlib: Path, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    figures = {
+    figures: dict[str, tuple[Path, *tuple[str, ...]]] = {
         "outputs-minimum": (EXAMPLE, "outputs", "--template=baseline"),
         "outputs-maximum": (EXAMPLE, "outputs", "--template=baseline", "--maximize"),
         "graph-minimum": (EXAMPLE, "graph"),

@@ -49,4 +49,5 @@ def soft_assign_vjp(
 
 
 def _as_doubles(values: Any) -> NDArray[np.float64]:
-    return np.require(tensor_to_array(values) if is_tensor(values) else values, np.float64, "CAE")
+    array = np.asarray(tensor_to_array(values) if is_tensor(values) else values)
+    return np.require(array, np.float64, ["C_CONTIGUOUS", "ALIGNED"])

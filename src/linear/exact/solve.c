@@ -3,6 +3,7 @@
 
 #include "linear/exact/monge.h"
 #include "linear/exact/refine.h"
+#include "linear/exact/renumber.h"
 #include "linear/exact/shortlists/engine.h"
 #include "linear/exact/stand_in.h"
 #include "linear/exact/whole_rows/solver.h"
@@ -31,33 +32,45 @@ enum {
     SIDE_FOR_FAVOURITES = 256
 };
 
-bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *solver,
-                                 bjx_solution *solution) {
-    bjx_workspace *workspace = solver->workspace;
-    bjx_mark mark = workspace->top;
-    if (solver->method) {
-        bjx_outcome outcome = solver->method(source, solver, solution);
-        bjx_rewind(workspace, mark);
+static bjx_outcome solve_sparse(const bjx_source *source, const bjx_solver *solver,
+                                bjx_solution *solution) {
+    bjx_mark mark = solver->workspace->top;
+    bjx_outcome outcome =
+        solution->is_warm ? BJX_DECLINED : bjx_solve_renumbered(source, solver, solution);
+    if (outcome != BJX_DECLINED)
         return outcome;
-    }
+    bjx_rewind(solver->workspace, mark);
+    return bjx_run_engine(source, solver, false, solution);
+}
+
+static bjx_outcome solve_dense(const bjx_source *source, const bjx_solver *solver,
+                               bjx_solution *solution) {
+    bjx_workspace *workspace = solver->workspace;
     if (!solution->is_warm && source->rows >= ROWS_FOR_SORTING && bjx_is_balanced(source) &&
         source->cost_at)
         bjx_guess_sorted_pairing(source, workspace, solution);
     int32_t side = source->rows > source->cols ? source->rows : source->cols;
-    bool fits = !source->offsets && side <= BJX_WHOLE_ROWS_SIDE;
-    bjx_outcome outcome = BJX_DECLINED;
-    if (!fits || (int64_t)source->rows * source->cols > COSTS_FOR_SHORTLISTS ||
+    bool fits = side <= BJX_WHOLE_ROWS_SIDE;
+    if (!fits || bjx_cost_count(source) > COSTS_FOR_SHORTLISTS ||
         (source->find_least && side > SIDE_FOR_FAVOURITES)) {
-        outcome = bjx_run_engine(source, solver, fits && !solution->is_warm, solution);
+        bjx_mark mark = workspace->top;
+        bjx_outcome outcome = bjx_run_engine(source, solver, fits && !solution->is_warm, solution);
+        if (outcome != BJX_DECLINED)
+            return outcome;
         bjx_rewind(workspace, mark);
     }
-    if (outcome == BJX_DECLINED) {
-        double *costs = BJX_TAKE(workspace, source->rows * bjx_row_pitch(source), double);
-        outcome = workspace->failed
-                      ? BJX_NO_MEMORY
-                      : BJX_SIMD_SELECT(bjx_whole_rows)->solve(source, costs, solution);
-    }
-    bjx_rewind(workspace, mark);
+    double *costs = BJX_TAKE(workspace, source->rows * bjx_row_pitch(source), double);
+    return workspace->failed ? BJX_NO_MEMORY
+                             : BJX_SIMD_SELECT(bjx_whole_rows)->solve(source, costs, solution);
+}
+
+bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *solver,
+                                 bjx_solution *solution) {
+    bjx_mark mark = solver->workspace->top;
+    bjx_outcome outcome = solver->method    ? solver->method(source, solver, solution)
+                          : source->offsets ? solve_sparse(source, solver, solution)
+                                            : solve_dense(source, solver, solution);
+    bjx_rewind(solver->workspace, mark);
     return outcome;
 }
 

@@ -222,7 +222,30 @@ static void visit_holders(bjx_engine *engine, int32_t col) {
     visit_row(engine, row, engine->search->level - (engine->paid[row] - engine->price[col]));
 }
 
+/* No unlisted column is nearer than the bound, so a free one that is at it ends the search. Where
+ * one cost fills the row, as 0 or "no preference" does, any free column is. */
+static bool guess_free_tie(bjx_engine *engine, int32_t row) {
+    const bjx_source *source = engine->source;
+    bjx_search *search = engine->search;
+    if (!source->cost_at || search->seeks_stranded)
+        return false;
+    int32_t words = (engine->cols + 63) / 64;
+    int32_t word = bjx_random_below(&engine->random, words);
+    while (!engine->free_cols[word] && --words > 0)
+        word = (word + 1) * 64 < engine->cols ? word + 1 : 0;
+    if (!engine->free_cols[word])
+        return false;
+    int32_t col = word * 64 + __builtin_ctzll(engine->free_cols[word]);
+    double cost = source->cost_at(source, row, col);
+    if (!is_reached(engine, cost - engine->price[col] + search->visits[row].base))
+        return false;
+    offer(engine, col, search->level, (link){row, cost});
+    return true;
+}
+
 static void look_past_bound(bjx_engine *engine, int32_t row) {
+if (guess_free_tie(engine, row))
+return;
     visit *visited = &engine->search->visits[row];
     if (visited->was_rescanned ||
         engine->search->nothing_free_up_to[bjx_eldest_twin(engine, row)] >=

@@ -28,10 +28,17 @@ static const double FIRST_INCREMENT = 0.2, INCREMENT_RATIO = 6;
 /* Prices each column at its least cost, or at 0 if that is out of range. */
 BJX_INLINE void reduce_columns(matching *m, int width) {
 
+    memcpy(m->price, m->costs, width * sizeof(double));
+    for (int row = 1; row < m->rows; row += 2) {
+        const double *costs = row_costs(m, row, width);
+        const double *next_costs = row + 1 < m->rows ? costs + width : costs;
+        EACH_VECTOR(col, width) {
+            bjx_vec least = bjx_vec_min(bjx_vec_load(costs + col), bjx_vec_load(next_costs + col));
+            bjx_vec_store(m->price + col, bjx_vec_min(least, bjx_vec_load(m->price + col)));
+        }
+    }
     EACH_VECTOR(col, width) {
-        bjx_vec least = bjx_vec_fill(INFINITY);
-        for (int row = 0; row < m->rows; row++)
-            least = bjx_vec_min(least, bjx_vec_load(row_costs(m, row, width) + col));
+        bjx_vec least = bjx_vec_load(m->price + col);
 
         bjx_vec_store(m->price + col,
                       bjx_vec_if_less(least, bjx_vec_fill(BJX_SAFE_RANGE), least, (bjx_vec){0}));
