@@ -184,7 +184,7 @@ bjx_outcome bjx_solve_hungarian(const bjx_source *source, const bjx_solver *solv
         return outcome;
     assign_zeros(&h);
     bjx_trace_reduction(&h);
-    outcome = assign_rows(&h, reader.scan.net);
+    outcome = assign_rows(&h, reader.scan.scratch);
     if (outcome == BJX_SOLVED && !bjx_measure_gap(&reader, solver->stop, solution))
         outcome = BJX_HALTED;
     if (outcome == BJX_HALTED)

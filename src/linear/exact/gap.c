@@ -8,7 +8,7 @@ bjx_row_reader bjx_take_row_reader(bjx_workspace *workspace, const bjx_source *s
                              .kernels = BJX_SIMD_SELECT(bjx_scan),
                              .scan = {.cols = source->cols, .skip = INFINITY}};
     reader.buffer = BJX_TAKE(workspace, bjx_row_pitch(source), double);
-    reader.scan.net = BJX_TAKE(workspace, padded_cols, double);
+    reader.scan.scratch = BJX_TAKE(workspace, padded_cols, double);
     reader.scan.found = BJX_TAKE(workspace, padded_cols, int32_t);
     return reader;
 }

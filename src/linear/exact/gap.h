@@ -10,7 +10,7 @@ typedef struct bjx_row_reader {
     const bjx_source *source;
     const bjx_scan_kernels *kernels;
     double *buffer;
-    bjx_scan scan; /* with `cols`, `net` and `found` set */
+    bjx_scan scan; /* with `cols`, `scratch` and `found` set */
 } bjx_row_reader;
 
 bjx_row_reader bjx_take_row_reader(bjx_workspace *workspace, const bjx_source *source);

@@ -21,7 +21,7 @@ typedef struct bjx_shortlist {
 
 /* One thread's memory for reading rows. */
 typedef struct bjx_scanner {
-    double *rows, *net;
+    double *rows, *scratch;
     int32_t *found;
     bool out_of_range;
 } bjx_scanner;

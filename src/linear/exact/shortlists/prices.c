@@ -9,6 +9,11 @@ enum {
     ROWS_PER_SAMPLE = 4
 };
 
+/* With fewer means than this unlike their neighbours, the bias is in a few columns only. */
+enum {
+    COLUMNS_PER_DISTINCT_MEAN = 4
+};
+
 /* Two usually settle the prices. More only follow an improving cycle round. */
 enum {
     SHARPENING_PASSES = 8
@@ -59,8 +64,8 @@ static const double *read_sample(const bjx_engine *engine, int k) {
 }
 
 /* Prices each column at its mean cost. Integer costs get integer prices, which keep their ties:
- * the highest at which no sampled row pays less than it did at the means. False if a mean is out
- * of range. */
+ * the highest at which no sampled row pays less than it did at the means. False if a mean is out of
+ * range, or if one cost fills most columns: the sample then says nothing of them. */
 static bool price_from_sample(bjx_engine *engine) {
     double *means = engine->by_col;
     memset(means, 0, engine->cols * sizeof *means);
@@ -70,12 +75,16 @@ static bool price_from_sample(bjx_engine *engine) {
             means[col] += costs[col];
     }
     bool are_integers = true;
+    int32_t repeats = 0;
     for (int32_t col = 0; col < engine->cols; col++) {
         if (!(fabs(means[col]) < BJX_SAFE_RANGE))
             return false;
         are_integers = are_integers && means[col] == floor(means[col]);
         means[col] /= SAMPLED_ROWS;
+        repeats += col > 0 && means[col] == means[col - 1];
     }
+    if (repeats > engine->cols - engine->cols / COLUMNS_PER_DISTINCT_MEAN)
+        return false;
     for (int32_t col = 0; col < engine->cols; col++)
         engine->price[col] = are_integers ? INFINITY : means[col];
     for (int k = 0; k < SAMPLED_ROWS && are_integers; k++) {

@@ -17,15 +17,14 @@
 typedef struct bjx_scan {
     int32_t cols;
     const double *costs, *prices;
-    const char *next_row; /* to prefetch, or NULL */
-    size_t next_cost_size;
+
     double skip;      /* columns at this net cost or more are of no use */
     double tie_slack; /* net costs this close to the least count as tied with it */
     /* Of many tied columns, a free one is listed first, and then those from `first_tie` on. */
     const uint64_t *free_cols;
     int32_t first_tie;
 
-    double *net;    /* scratch */
+    double *scratch;
     int32_t *found; /* scratch, and the columns found */
 } bjx_scan;
 

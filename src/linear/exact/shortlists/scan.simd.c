@@ -1,3 +1,5 @@
+/* A row is read once, in blocks of GROUPS columns. Each block leaves one vector of minima, and only
+ * the few blocks whose minima are low enough are read again. */
 #include "linear/exact/shortlists/scan.h"
 
 #include "linear/exact/solve.h"
@@ -17,61 +19,71 @@ enum {
 };
 
 enum {
-    WORD = BJX_SCAN_PADDING
+    WORD = 64,
+    BLOCKS_PER_WORD = WORD / GROUPS
 };
 
 typedef struct group_minima {
     bjx_vec least[GROUP_VECTORS];
 } group_minima;
 
-BJX_INLINE group_minima no_minima(void) {
-    group_minima minima;
-    BJX_UNROLL
-    for (int k = 0; k < GROUP_VECTORS; k++)
-        minima.least[k] = bjx_vec_fill(INFINITY);
-    return minima;
+/* A row that has been read. */
+typedef struct blocks {
+    const double *costs, *prices;
+    double *minima;
+    int32_t count, whole_count;
+    _Alignas(64) double tail[GROUPS]; /* the net costs of a last, short block, padded with +inf */
+} blocks;
+
+BJX_INLINE bjx_vec net_costs(const blocks *row, int32_t block, size_t vector) {
+    static const double ZEROS[GROUPS];
+    bool is_whole = block < row->whole_count;
+    const double *costs = is_whole ? row->costs + (size_t)block * GROUPS : row->tail;
+    const double *prices = is_whole ? row->prices + (size_t)block * GROUPS : ZEROS;
+    return bjx_vec_load(costs + vector * BJX_LANES) - bjx_vec_load(prices + vector * BJX_LANES);
 }
 
-BJX_INLINE void add_net_costs(const double *costs, const double *prices, double *net,
-                              group_minima *minima, bjx_vec *checksums) {
+BJX_INLINE double net_cost(const blocks *row, int32_t col) {
+    return row->costs[col] - row->prices[col];
+}
+
+/* Returns the sum of the net costs: NaN survives that, though not a minimum. */
+BJX_INLINE bjx_vec read_block(const blocks *row, int32_t block, group_minima *groups) {
+    bjx_vec least = {0};
+    bjx_vec sum = {0};
     BJX_UNROLL
     for (size_t k = 0; k < GROUP_VECTORS; k++) {
-        bjx_vec values = bjx_vec_load(costs + k * BJX_LANES) - bjx_vec_load(prices + k * BJX_LANES);
-        bjx_vec_store(net + k * BJX_LANES, values);
-        minima->least[k] = bjx_vec_min(minima->least[k], values);
-        checksums[k] += values; /* NaN survives a sum, though not a minimum */
+        bjx_vec net = net_costs(row, block, k);
+        groups->least[k] = bjx_vec_min(groups->least[k], net);
+        least = k ? bjx_vec_min(least, net) : net;
+        sum = k ? sum + net : net;
     }
+    bjx_vec_store(row->minima + (size_t)block * BJX_LANES, least);
+    return sum;
 }
 
-/* Fills scan->net, padded with +inf. False if a cost is NaN. */
-BJX_INLINE bool compute_net_costs(const bjx_scan *scan, group_minima *minima) {
-    const double *costs = scan->costs;
-    const double *prices = scan->prices;
-    double *net = scan->net;
-    size_t cols = (size_t)scan->cols;
-    size_t whole = cols - cols % GROUPS;
-    bjx_vec checksums[GROUP_VECTORS] = {0};
-
-    /* The tail comes first, so that its stores have settled when they are loaded as vectors. */
-    for (size_t col = whole; col < bjx_round_up(cols, WORD); col += BJX_LANES)
-        bjx_vec_store(net + col, bjx_vec_fill(INFINITY));
-    for (size_t col = whole; col < cols; col++)
-        net[col] = costs[col] - prices[col];
-    const char *next = scan->next_row ? scan->next_row : (const char *)net;
-    size_t next_size = scan->next_row ? scan->next_cost_size : 0;
-    for (size_t col = 0; col < whole; col += GROUPS) {
-        __builtin_prefetch(next + col * next_size, 0, 2);
-        __builtin_prefetch(next + (col + GROUPS / 2) * next_size, 0, 2);
-        add_net_costs(costs + col, prices + col, net + col, minima, checksums);
-    }
-    static const double ZEROS[GROUPS];
-    if (whole < cols)
-        add_net_costs(net + whole, ZEROS, net + whole, minima, checksums);
-
+/* False if a cost is NaN, or if huge ones of both signs overflow. */
+BJX_INLINE bool read_row(const bjx_scan *scan, blocks *row, group_minima *groups) {
+    row->costs = scan->costs;
+    row->prices = scan->prices;
+    row->minima = scan->scratch;
+    row->whole_count = scan->cols / GROUPS;
+    row->count = (scan->cols + GROUPS - 1) / GROUPS;
     BJX_UNROLL
-    for (int k = 1; k < GROUP_VECTORS; k++)
-        checksums[0] += checksums[k];
-    return !bjx_vec_has_nan(checksums[0]);
+    for (size_t k = 0; k < GROUP_VECTORS; k++) {
+        groups->least[k] = bjx_vec_fill(INFINITY);
+        bjx_vec_store(row->tail + k * BJX_LANES, bjx_vec_fill(INFINITY));
+    }
+    /* The tail comes first, so that its stores have settled when they are loaded as vectors. */
+    for (int32_t col = row->whole_count * GROUPS; col < scan->cols; col++)
+        row->tail[col % GROUPS] = net_cost(row, col);
+
+    bjx_vec checksum = {0};
+    for (int32_t block = 0; block < row->whole_count; block++)
+        checksum += read_block(row, block, groups);
+    if (row->whole_count < row->count)
+        checksum += read_block(row, row->whole_count, groups);
+    return !bjx_vec_has_nan(checksum);
 }
 
 BJX_INLINE double least_of(const group_minima *minima) {
@@ -100,119 +112,132 @@ BJX_INLINE double ranked_minimum(const group_minima *minima) {
     return -least_of(&negated);
 }
 
-BJX_INLINE uint64_t word_below(const double *net, double bound, bool or_equal) {
+BJX_INLINE uint64_t lanes_below(bjx_vec values, double bound, bool or_equal) {
+    return or_equal ? bjx_vec_at_most(values, bjx_vec_fill(bound))
+                    : bjx_vec_less(values, bjx_vec_fill(bound));
+}
+
+BJX_INLINE bool has_col_below(const blocks *row, int32_t block, double bound, bool or_equal) {
+    return lanes_below(bjx_vec_load(row->minima + (size_t)block * BJX_LANES), bound, or_equal);
+}
+
+BJX_INLINE uint64_t cols_below(const blocks *row, int32_t block, double bound, bool or_equal) {
     uint64_t set = 0;
     BJX_UNROLL
-    for (int col = 0; col < WORD; col += BJX_LANES) {
-        bjx_vec values = bjx_vec_load(net + col);
-        set |= (or_equal ? bjx_vec_at_most(values, bjx_vec_fill(bound))
-                         : bjx_vec_less(values, bjx_vec_fill(bound)))
-               << col;
-    }
+    for (size_t k = 0; k < GROUP_VECTORS; k++)
+        set |= lanes_below(net_costs(row, block, k), bound, or_equal) << k * BJX_LANES;
     return set;
 }
 
-/* Gathers the words that have hits, and then their bits, with no branch on either. */
-BJX_INLINE int32_t collect_below(const bjx_scan *scan, double bound) {
+/* Gathers the blocks that have hits, their sets of columns, and then the columns, with no branch
+ * on any of them. */
+BJX_INLINE int32_t collect_below(const blocks *row, double bound, int32_t *found) {
     enum {
-        BATCH = 64
+        BATCH = 256
     };
     int32_t count = 0;
-    for (int32_t start = 0; start < scan->cols; start += BATCH * WORD) {
-        uint64_t sets[BATCH + 1];
-        int32_t first_cols[BATCH + 1];
-        size_t words = 0;
-        for (int32_t col = start; col < scan->cols && col < start + BATCH * WORD; col += WORD) {
-
-            uint64_t set = word_below(scan->net + col, bound, false);
-            sets[words] = set;
-            first_cols[words] = col;
-            words += set != 0;
+    for (int32_t start = 0; start < row->count; start += BATCH) {
+        int32_t end = start + BATCH < row->count ? start + BATCH : row->count;
+        int32_t hits[BATCH + 1];
+        size_t hit_count = 0;
+        for (int32_t block = start; block < end; block++) {
+            hits[hit_count] = block;
+            hit_count += has_col_below(row, block, bound, false);
         }
-        sets[words] = 0;
-        uint64_t set = sets[0];
-        for (size_t word = 0; word < words;) {
-            scan->found[count++] = first_cols[word] + __builtin_ctzll(set);
-            uint64_t following = sets[word + 1];
+        uint32_t sets[BATCH + 1];
+        for (size_t hit = 0; hit < hit_count; hit++)
+            sets[hit] = (uint32_t)cols_below(row, hits[hit], bound, false);
+        sets[hit_count] = 0;
+        uint32_t set = sets[0];
+        for (size_t hit = 0; hit < hit_count;) {
+            found[count++] = hits[hit] * GROUPS + __builtin_ctz(set);
+            uint32_t following = sets[hit + 1];
             set &= set - 1;
-            word += set == 0;
-            set |= following & -(uint64_t)(set == 0);
+            hit += set == 0;
+            set |= following & -(uint32_t)(set == 0);
         }
     }
     return count;
 }
 
 /* Deals the columns found into groups afresh, for a lower bound that fewer lie below. */
-static int32_t thin_out(const bjx_scan *scan, int32_t count, double *bound) {
+static int32_t thin_out(const blocks *row, int32_t *found, int32_t count, double *bound) {
     _Alignas(64) double values[GROUPS];
     for (int group = 0; group < GROUPS; group++)
         values[group] = INFINITY;
     for (int32_t k = 0; k < count; k++)
-        values[k % GROUPS] = bjx_min(values[k % GROUPS], scan->net[scan->found[k]]);
+        values[k % GROUPS] = bjx_min(values[k % GROUPS], net_cost(row, found[k]));
     group_minima minima;
     memcpy(&minima, values, sizeof values);
     *bound = ranked_minimum(&minima);
     int32_t kept = 0;
     for (int32_t k = 0; k < count; k++) {
-        scan->found[kept] = scan->found[k];
-        kept += scan->net[scan->found[k]] < *bound;
+        found[kept] = found[k];
+        kept += net_cost(row, found[k]) < *bound;
     }
     return kept;
 }
 
-static int32_t find_free_tie(const bjx_scan *scan, double most) {
-    int32_t words = (scan->cols + WORD - 1) / WORD;
-    for (int32_t k = 0, word = scan->first_tie / WORD; k < words; k++) {
-        uint64_t set = scan->free_cols[word];
-        if (set && (set &= word_below(scan->net + (size_t)word * WORD, most, true)))
-            return word * WORD + __builtin_ctzll(set);
-        word = word + 1 < words ? word + 1 : 0;
+static int32_t block_after(const blocks *row, int32_t block) {
+    return block + 1 < row->count ? block + 1 : 0;
+}
+
+static int32_t find_free_tie(const bjx_scan *scan, const blocks *row, double most) {
+    for (int32_t k = 0, block = scan->first_tie / GROUPS; k < row->count; k++) {
+        uint64_t set = (uint16_t)(scan->free_cols[block / BLOCKS_PER_WORD] >>
+                                  block % BLOCKS_PER_WORD * GROUPS);
+        if ((set & -(uint64_t)has_col_below(row, block, most, true)) &&
+            (set &= cols_below(row, block, most, true)))
+            return block * GROUPS + __builtin_ctzll(set);
+        block = block_after(row, block);
     }
     return BJX_FREE;
 }
 
 /* Adds columns whose net costs lie from `least` to `most`. */
-static int32_t add_ties(const bjx_scan *scan, int32_t count, double least, double most) {
-    int32_t free_col = count == 0 && scan->free_cols ? find_free_tie(scan, most) : BJX_FREE;
+static int32_t add_ties(const bjx_scan *scan, const blocks *row, int32_t count, double least,
+                        double most) {
+    int32_t free_col = count == 0 && scan->free_cols ? find_free_tie(scan, row, most) : BJX_FREE;
     if (free_col != BJX_FREE)
         scan->found[count++] = free_col;
-    int32_t words = (scan->cols + WORD - 1) / WORD;
-    uint64_t from_first = ~(uint64_t)0 << (scan->first_tie % WORD);
-    for (int32_t k = 0, word = scan->first_tie / WORD; k <= words; k++) {
-        const double *net = scan->net + (size_t)word * WORD;
-        uint64_t set = word_below(net, most, true);
-        set &= k == 0 ? from_first : k == words ? ~from_first : set;
+    uint64_t from_first = ~(uint64_t)0 << (scan->first_tie % GROUPS);
+    int32_t block = scan->first_tie / GROUPS;
+    for (int32_t k = 0; k <= row->count; k++, block = block_after(row, block)) {
+        if (!has_col_below(row, block, most, true))
+            continue;
+        uint64_t set = cols_below(row, block, most, true);
+        set &= k == 0 ? from_first : k == row->count ? ~from_first : set;
         for (; set; set &= set - 1) {
-            int32_t bit = __builtin_ctzll(set);
-            scan->found[count] = word * WORD + bit;
-            count += net[bit] >= least && scan->found[count] != free_col;
+            int32_t col = scan->found[count] = block * GROUPS + __builtin_ctzll(set);
+            count += net_cost(row, col) >= least && col != free_col;
             if (count == LENGTH_WITH_TIES)
                 return count;
         }
-        word = word + 1 < words ? word + 1 : 0;
     }
     return count;
 }
 
 static int32_t shortlist(const bjx_scan *scan, double *bound) {
-    group_minima minima = no_minima();
-    if (!compute_net_costs(scan, &minima))
+    blocks row;
+    group_minima minima;
+    if (!read_row(scan, &row, &minima))
         return -1;
     double least = least_of(&minima);
     if (least < -BJX_SAFE_RANGE)
         return -1;
     *bound = bjx_min(ranked_minimum(&minima), scan->skip);
     double tied = least + scan->tie_slack;
-    int32_t count = *bound <= tied && *bound < scan->skip ? 0 : collect_below(scan, *bound);
+    int32_t count =
+        *bound <= tied && *bound < scan->skip ? 0 : collect_below(&row, *bound, scan->found);
     while (count > BJX_SHORTLIST_ROOM)
-        count = thin_out(scan, count, bound);
+        count = thin_out(&row, scan->found, count, bound);
     if (*bound == scan->skip)
         return count;
     if (*bound <= tied) {
         *bound = least;
-        return add_ties(scan, 0, least, tied);
+        return add_ties(scan, &row, 0, least, tied);
     }
-    return count < BOUND_RANK - 1 ? add_ties(scan, count, *bound, *bound) : count;
+    return count < BOUND_RANK - 1 ? add_ties(scan, &row, count, *bound, *bound) : count;
 }
 
 static int32_t improvable(const bjx_scan *scan, const double *distance, double base, double limit) {
@@ -240,12 +265,11 @@ static int32_t improvable(const bjx_scan *scan, const double *distance, double b
 }
 
 static double least_net_cost(const bjx_scan *scan) {
-    group_minima minima = no_minima();
-    if (compute_net_costs(scan, &minima))
-        return least_of(&minima);
-    /* A checksum also fails where huge costs of both signs overflow. */
-    for (int32_t col = 0; col < scan->cols; col++)
-        if (isnan(scan->net[col]))
+    blocks row;
+    group_minima minima;
+    bool is_suspect = !read_row(scan, &row, &minima);
+    for (int32_t col = 0; is_suspect && col < scan->cols; col++)
+        if (isnan(net_cost(&row, col)))
             return NAN;
     return least_of(&minima);
 }

@@ -27,7 +27,7 @@ static void take_scanners(bjx_engine *engine, int count) {
     engine->scanner_count = count;
     for (int k = 0; k < count && !workspace->failed; k++) {
         engine->scanners[k] = (bjx_scanner){.rows = BJX_TAKE(workspace, row_room, double)};
-        engine->scanners[k].net = BJX_TAKE(workspace, padded_cols, double);
+        engine->scanners[k].scratch = BJX_TAKE(workspace, padded_cols, double);
         engine->scanners[k].found = BJX_TAKE(workspace, padded_cols, int32_t);
     }
 }
@@ -91,8 +91,8 @@ static void list_row(const bjx_engine *engine, bjx_scanner *scanner, int32_t row
     scan->cols = engine->cols;
     scan->prices = engine->price;
     scan->skip = bjx_skip_cost(engine, row);
-    scan->next_cost_size = engine->source->stored_cost_size;
-    scan->net = scanner->net;
+
+    scan->scratch = scanner->scratch;
     scan->found = scanner->found;
     bjx_shortlist *list = &engine->lists[row];
     list->count = engine->kernels->shortlist(scan, &list->bound);
@@ -128,9 +128,9 @@ void bjx_list_favourites(bjx_engine *engine) {
     if (!source->find_least || (int64_t)engine->rows * engine->cols > MOST_COSTS_FOR_FAVOURITES)
         return;
     bjx_scanner *scanner = &engine->scanners[0];
-    const double *costs = scanner->net;
+    const double *costs = scanner->scratch;
     const double *cols = engine->by_col;
-    bool in_range = source->find_least(source, scanner->rows, scanner->net, engine->by_col);
+    bool in_range = source->find_least(source, scanner->rows, scanner->scratch, engine->by_col);
     bjx_count_work(engine, (int64_t)engine->rows * engine->cols / 4);
     int32_t *admirers = scanner->found;
     for (int32_t row = 0; row < engine->rows; row++)
@@ -168,7 +168,6 @@ static void scan_panel(const bjx_engine *engine, bjx_scanner *scanner, int32_t f
          * the identity. */
         bjx_scan scan = {.costs = source->is_in_place ? bjx_stored_row(source, row)
                                                       : scanner->rows + (row - first) * pitch,
-                         .next_row = bjx_stored_row(source, (row + 1) % engine->rows),
 
                          .first_tie = row % engine->cols};
         if (is_unlisted(engine, row))
