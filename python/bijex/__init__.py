@@ -23,6 +23,7 @@ from ._core import (
 )
 from ._errors import InfeasibleError
 from ._inputs import NamedMatrix
+from ._plan import Plan, plan
 from ._qap import Placement, QapProblem, qap
 from ._read import read
 from ._results import NetworkReport
@@ -35,6 +36,7 @@ __all__ = [
     "NamedMatrix",
     "NetworkReport",
     "Placement",
+    "Plan",
     "QapProblem",
     "Verdict",
     "__version__",
@@ -42,6 +44,7 @@ __all__ = [
     "assign_batch",
     "assign_k_best",
     "assign_points",
+    "plan",
     "plot_network",
     "qap",
     "read",

@@ -103,6 +103,19 @@ def assign_batch(
     first_index: int,
     **options: Any,
 ) -> list[Assignment]: ...
+def plan(
+    cost: Any,
+    task_names: list[str] | None,
+    sensor_names: list[str] | None,
+    settings: tuple[NDArray[Any] | None, ...],
+    change_penalty: float,
+    maximize: bool,
+    time_limit: float | None,
+    threads: int | None,
+    /,
+) -> tuple[Any, ...]: ...
+def find_names(known: list[str], wanted: list[str], kind: str | None, /) -> NDArray[np.int64]: ...
+def reason_name(reason: int, /) -> str: ...
 def read_matrix(
     contents: NDArray[np.uint8], format: str, decimal: str | None, /
 ) -> tuple[Any, ...]: ...

@@ -1,26 +1,29 @@
 """The exceptions that the extension raises, with labels in their messages where there are any."""
 
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ._core import Assignment
 from ._inputs import Labels, Names
+
+if TYPE_CHECKING:
+    from ._plan import Plan
 
 # Enough to recognise a group; the exception's attributes hold all of it.
 _MOST_LABELS_SHOWN = 8
 
 
 class InfeasibleError(ValueError):
-    """The allowed pairs cannot cover the shorter side.
+    """The allowed pairs cannot cover the shorter side, or a plan's required tasks.
 
-    partial: an Assignment with the best of the largest matchings.
+    partial: an Assignment with the best of the largest matchings, or the best Plan.
     competing_rows, competing_cols: rows that between them allow only these, fewer, columns; or,
         if rows outnumber columns, columns that allow only these, fewer, rows.
     """
 
     __module__ = "bijex"
 
-    def __init__(self, message: str, partial: Assignment) -> None:
+    def __init__(self, message: str, partial: "Assignment | Plan") -> None:
         super().__init__(message)
         self.partial = partial
         self.competing_rows = partial.competing_rows

@@ -59,7 +59,7 @@ def _find_parts(matrix: Any, name: str, forbidding: float) -> Parts:
         matrix = tensor_to_array(matrix)
     if is_sparse(matrix):
         return _unwrap_sparse(matrix, name)
-    if _is_data_frame(matrix):
+    if is_data_frame(matrix):
         matrix = NamedMatrix(_frame_to_array(matrix), matrix.index, matrix.columns)
     if isinstance(matrix, NamedMatrix):
         return _unwrap_named(matrix, name, forbidding)
@@ -82,7 +82,7 @@ def is_sparse(matrix: Any) -> bool:
     return sparse is not None and sparse.issparse(matrix)
 
 
-def _is_data_frame(matrix: Any) -> bool:
+def is_data_frame(matrix: Any) -> bool:
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(matrix, pandas.DataFrame)
 
@@ -128,14 +128,16 @@ def _row_to_array(row: Any) -> NDArray[Any]:
     return np.asanyarray(row, dtype=object if isinstance(row, list | tuple) else None)
 
 
+def shape_of(parts: Parts) -> tuple[int, ...]:
+    if isinstance(parts.values, list):
+        return len(parts.values), len(parts.values[0])
+    return parts.layout.shape if parts.layout else parts.values.shape
+
+
 def _unwrap_named(matrix: NamedMatrix, name: str, forbidding: float) -> Parts:
     parts = _find_parts(matrix.values, name, forbidding)
-    if isinstance(parts.values, list):
-        shape = (len(parts.values), len(parts.values[0]))
-    else:
-        shape = parts.layout.shape if parts.layout else parts.values.shape
     names = (matrix.row_names, matrix.col_names)
-    for side, labels, count in zip(("row", "column"), names, shape, strict=True):
+    for side, labels, count in zip(("row", "column"), names, shape_of(parts), strict=True):
         if labels is not None and len(labels) != count:
             raise ValueError(f"{name} has {count} {side}s, but {len(labels)} {side} names")
     return parts._replace(names=names)

@@ -41,11 +41,15 @@ def list_pairs(answer: Assignment, most: int | None = None) -> list[tuple[Hashab
     return list(zip(rows, cols, strict=True))
 
 
+def describe_pairs(first_pairs: list[tuple[Hashable, Hashable]], count: int) -> str:
+    pairs = [repr(pair) for pair in first_pairs[:_MOST_PAIRS_SHOWN]]
+    if count > len(pairs):
+        pairs.append(f"... {count - len(pairs)} more")
+    return f"[{', '.join(pairs)}]"
+
+
 def describe_assignment(answer: Assignment) -> str:
-    pairs = [repr(pair) for pair in list_pairs(answer, _MOST_PAIRS_SHOWN)]
-    if len(answer.rows) > len(pairs):
-        pairs.append(f"... {len(answer.rows) - len(pairs)} more")
     return (
         f"Assignment(status={answer.status!r}, total={answer.total!r}, shape={answer.shape}, "
-        f"pairs=[{', '.join(pairs)}])"
+        f"pairs={describe_pairs(list_pairs(answer, _MOST_PAIRS_SHOWN), len(answer.rows))})"
     )

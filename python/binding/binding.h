@@ -29,6 +29,7 @@ extern PyMethodDef bjx_py_batch_functions[];
 extern PyMethodDef bjx_py_drop_in_functions[];
 extern PyMethodDef bjx_py_network_functions[];
 extern PyMethodDef bjx_py_qap_functions[];
+extern PyMethodDef bjx_py_plan_functions[];
 extern PyMethodDef bjx_py_read_functions[];
 extern PyMethodDef bjx_py_verify_functions[];
 

@@ -1,0 +1,108 @@
+/* Finding a task's best sensors at the present prices. */
+#ifndef BJX_PLAN_FLOW_SCAN_H
+#define BJX_PLAN_FLOW_SCAN_H
+
+#include "plan/flow/state.h"
+
+/* Sensors listed beyond a task's demand. More need fewer scans, but slow every visit. */
+enum {
+    SHORTLIST_SPARE = 15
+};
+
+/* Among equal net costs, the lower rank wins. */
+enum {
+    RANK_HELD,
+    RANK_HAS_ROOM,
+    RANK_FULL
+};
+
+static inline bool comes_before(const candidate *a, const candidate *b) {
+    return is_less(a->net, b->net) || (a->rank < b->rank && !is_less(b->net, a->net));
+}
+
+/* Estimates every net cost into `flow->nets`. Returns a value that at least `wanted` of them do not
+ * pass: the greatest of the minima of that many interleaved lanes. */
+static double estimate_nets(bjx_flow *flow, const bjx_entries *entries, int32_t wanted) {
+    double *restrict nets = flow->nets;
+    double *restrict lanes = flow->lanes;
+    const double *costs = entries->costs;
+    const double *prices = flow->price_estimate;
+    int32_t count = entries->count;
+    for (int32_t k = 0; !entries->cols && k < count; k++)
+        nets[k] = costs[k] - prices[k];
+    for (int32_t k = 0; entries->cols && k < count; k++)
+        nets[k] = costs[k] - prices[entries->cols[k]];
+    if (count < wanted)
+        return INFINITY;
+    double cut = wanted == 1 ? INFINITY : -INFINITY;
+    for (int32_t k = 0; wanted == 1 && k < count; k++)
+        cut = bjx_min(nets[k], cut);
+    if (wanted == 1)
+        return cut;
+    memcpy(lanes, nets, wanted * sizeof *lanes);
+    for (int32_t first = wanted; first + wanted <= count; first += wanted)
+        for (int32_t k = 0; k < wanted; k++)
+            lanes[k] = bjx_min(nets[first + k], lanes[k]);
+    for (int32_t k = 0; k < wanted; k++)
+        cut = bjx_max(lanes[k], cut);
+    return cut;
+}
+
+/* Fills `flow->best` in order, and returns how many of the `wanted` there are. Each task starts
+ * at its own place in the row, so that tied tasks list different sensors. */
+static int32_t find_best(bjx_flow *flow, int32_t row, int32_t wanted) {
+    const bjx_job *job = &flow->model->jobs[row];
+    const bjx_entries *entries = &job->entries;
+    flow->best = with_room(flow, flow->best, &flow->best_room, wanted + 1, sizeof *flow->best);
+    count_work(flow, 64 + (4 + wanted / 4) * (int64_t)entries->count);
+    if (!is_running(flow))
+        return 0;
+    double cut = estimate_nets(flow, entries, wanted);
+    cut += 2 * net_error(flow, cut);
+    int32_t passed = 0;
+    for (int32_t k = 0; k < entries->count; k++) {
+        flow->found[passed] = k;
+        passed += !(flow->nets[k] > cut);
+    }
+
+    candidate *best = flow->best;
+    int32_t count = 0;
+    int32_t start = (int32_t)((uint64_t)((uint32_t)row * 0x9e3779b9U) * passed >> 32);
+    for (int32_t k = start; k < start + passed; k++) {
+        int32_t position = flow->found[k < passed ? k : k - passed];
+        int32_t col = bjx_entry_col(entries, position);
+        const node *sensor = &flow->nodes[col];
+        if (entries->costs[position] == INFINITY || !sensor->is_open)
+            continue;
+        candidate next = {.cost = entry_cost(flow, job, position), .col = col};
+        next.net = minus(next.cost, flow->price[col]);
+        next.rank = bjx_is_held(job, col)                      ? RANK_HELD
+                    : (int64_t)sensor->load < sensor->capacity ? RANK_HAS_ROOM
+                                                               : RANK_FULL;
+        int32_t place = count;
+        for (; place > 0 && comes_before(&next, &best[place - 1]); place--)
+            best[place] = best[place - 1];
+        best[place] = next;
+        count += count < wanted;
+    }
+    return count;
+}
+
+static inline int32_t shortlist_room(const bjx_flow *flow, const bjx_job *job, int32_t units) {
+    int32_t room = units + SHORTLIST_SPARE;
+    return flow->is_crowded ? 0 : room < job->entries.count ? room : job->entries.count;
+}
+
+/* Lists a task afresh. Returns how many are in `flow->best`. */
+static int32_t rescan(bjx_flow *flow, int32_t row) {
+    placing *task = &flow->placings[row];
+    int32_t room = shortlist_room(flow, &flow->model->jobs[row], task->unit_count);
+    int32_t count = find_best(flow, row, room + 1);
+    task->listed = count < room ? count : room;
+    task->bound = count > room ? flow->best[room].net : unreached();
+    for (int32_t k = 0; k < task->listed; k++)
+        task->shortlist[k] = (choice){flow->best[k].cost, flow->best[k].col};
+    return count;
+}
+
+#endif
