@@ -24,6 +24,8 @@ comma := ,
 sanitize = -DCMAKE_BUILD_TYPE=None \
            -DCMAKE_C_FLAGS="-O1 -g1 -fsanitize=$(1) -fno-sanitize-recover=all"
 
+DEMO_PLAN := $(BUILD)/bijex plan examples/telescopes/costs.csv --tasks examples/telescopes/tasks.csv
+
 .NOTPARALLEL:
 .PHONY: demo test bench format clean tools package $(TEST_JOBS)
 
@@ -31,7 +33,12 @@ demo:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	cmake -S . -B $(BUILD) --log-level=WARNING
 	cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
-	$(BUILD)/bijex assign examples/costs.txt
+	@printf '\nPlan a night on four telescopes:\n'
+	$(DEMO_PLAN) --sensors examples/telescopes/sensors.csv --output $(BUILD)/plan.csv
+	@printf '\nA storm closes Ridge. Plan again, moving little, and draw it:\n'
+	$(DEMO_PLAN) --sensors examples/telescopes/sensors-storm.csv --previous $(BUILD)/plan.csv \
+	    --change-penalty 5 --plot $(BUILD)/plan.svg
+	@printf '\nThe changes are drawn in $(BUILD)/plan.svg.\n'
 
 test: $(TEST_JOBS)
 	@echo "All tests passed."

@@ -8,10 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    TOTAL_DIGITS = 15, /* hides the rounding of a sum such as 0.1 + 0.2 */
-};
-
 typedef struct labels {
     const bjx_names *rows, *cols; /* either may be NULL */
 } labels;
@@ -84,9 +80,9 @@ static void print_summary(FILE *out, const bjx_assignment *answer, labels names)
                      answer->row_count - answer->pair_count);
     bjx_print_labels(out, "unmatched columns", names.cols, answer->unmatched_cols,
                      answer->col_count - answer->pair_count);
-    bjx_print(out, "total %s (%s, %zu pair%s)\n", bjx_numeral_of(answer->total, TOTAL_DIGITS).text,
-              bjx_status_name(answer->status), answer->pair_count,
-              answer->pair_count == 1 ? "" : "s");
+    bjx_print(out, "total %s (%s, %zu pair%s)\n",
+              bjx_numeral_of(answer->total, BJX_TOTAL_DIGITS).text, bjx_status_name(answer->status),
+              answer->pair_count, answer->pair_count == 1 ? "" : "s");
     if (answer->status == BJX_INFEASIBLE)
         bjx_print(out, "%s\nThis is the best of the largest partial matchings.\n",
                   answer->fault.message);

@@ -22,11 +22,12 @@ bjx_json_object bjx_json_begin(FILE *out) {
 }
 
 void bjx_json_end(bjx_json_object *object) {
-    bjx_print(object->out, "\n}");
+    bjx_print(object->out, "%s}", object->is_one_line ? "" : "\n");
 }
 
 static void write_key(bjx_json_object *object, const char *key) {
-    bjx_print(object->out, "%s\n  \"%s\": ", object->has_members ? "," : "", key);
+    const char *space = !object->is_one_line ? "\n  " : object->has_members ? " " : "";
+    bjx_print(object->out, "%s%s\"%s\": ", object->has_members ? "," : "", space, key);
     object->has_members = true;
 }
 
@@ -154,7 +155,7 @@ static bool is_integer(const char *begin, const char *end) {
 }
 
 /* Long integers go through Jansson as strings. */
-json_t *bjx_json_parse(const bjx_input *input) {
+json_t *bjx_json_try_parse(const bjx_input *input, json_error_t *error) {
     char *text = bjx_allocate(input->size + 2 * (input->size / INT64_DIGITS), 1);
     char *out = text;
     const char *end = input->bytes + input->size;
@@ -168,12 +169,22 @@ json_t *bjx_json_parse(const bjx_input *input) {
         if (is_long)
             *out++ = '"';
     }
-    json_error_t error;
-    json_t *document = json_loadb(text, (size_t)(out - text), JSON_REJECT_DUPLICATES, &error);
+    json_t *document = json_loadb(text, (size_t)(out - text), JSON_REJECT_DUPLICATES, error);
     free(text);
+    return document;
+}
+
+json_t *bjx_json_parse(const bjx_input *input) {
+    json_error_t error;
+    json_t *document = bjx_json_try_parse(input, &error);
     if (!document)
         bjx_fail("%s: line %d: %s", input->name, error.line, error.text);
     return document;
+}
+
+const char *bjx_json_to_name(const json_t *value, bjx_numeral *digits) {
+    *digits = bjx_numeral_of(bjx_whole_number(json_integer_value(value)), 0);
+    return json_is_integer(value) ? digits->text : json_string_value(value);
 }
 
 bool bjx_json_to_number(const json_t *value, bjx_total *number) {

@@ -13,6 +13,7 @@
 typedef struct bjx_json_object {
     FILE *out;
     bool has_members;
+    bool is_one_line; /* set it before the first member */
 } bjx_json_object;
 
 bjx_json_object bjx_json_begin(FILE *out);
@@ -39,6 +40,12 @@ bool bjx_is_json(const bjx_input *input);
 
 /* Parses a document, or fails. Read its numbers with bjx_json_to_number. */
 json_t *bjx_json_parse(const bjx_input *input);
+
+/* As bjx_json_parse, but gives NULL and `error` in place of failing. */
+json_t *bjx_json_try_parse(const bjx_input *input, json_error_t *error);
+
+/* A string, or a whole number written out in `digits`; otherwise NULL. */
+const char *bjx_json_to_name(const json_t *value, bjx_numeral *digits);
 
 /* False if `value` is not a number. */
 bool bjx_json_to_number(const json_t *value, bjx_total *number);

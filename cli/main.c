@@ -6,6 +6,7 @@
 
 static const bjx_verb *const verbs[] = {
     &bjx_assign_verb,
+    &bjx_plan_verb,
     &bjx_qap_verb,
     &bjx_verify_verb,
     NULL,

@@ -87,7 +87,8 @@ void bjx_mark_csv_encoding(FILE *out, const bjx_names *rows, const bjx_names *co
 static void write_text(FILE *out, const char *text) {
     bool could_be_formula = *text && strchr("=+-@\t\r", *text);
     char *field = bjx_format_text("%s%s", could_be_formula ? "'" : "", text);
-    csv_fwrite(out, field, strlen(field));
+    if (*field)
+        csv_fwrite(out, field, strlen(field));
     free(field);
 }
 

@@ -6,6 +6,9 @@
 
 #include <stdio.h>
 
+/* The digits of a total, which hide the rounding of a sum such as 0.1 + 0.2. */
+#define BJX_TOTAL_DIGITS 15
+
 /* Users' text if `text` is set, and otherwise a number. */
 typedef struct bjx_cell {
     const char *text;

@@ -29,6 +29,10 @@ BJX_API int64_t bjx_names_find(const bjx_names *names, const char *text, size_t 
 BJX_API bjx_error bjx_names_look_up(const bjx_names *names, const char *text, size_t length,
                                     const char *kind, int64_t *index, bjx_fault *fault);
 
+/* How many letters must be added, dropped or replaced to make two terminated names the same. Only
+ * the first 64 of each are compared. */
+BJX_API int bjx_name_distance(const char *first, const char *second);
+
 /* Gives each name its place in an order that depends only on the set of names. */
 BJX_API bjx_error bjx_names_rank(const bjx_names *names, int64_t *ranks, bjx_fault *fault);
 

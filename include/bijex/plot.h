@@ -6,6 +6,7 @@
 #define BIJEX_PLOT_H
 
 #include "bijex/assign.h"
+#include "bijex/plan.h"
 #include "bijex/qap.h"
 
 /* The matrix with its chosen cells marked: shaded by cost and labelled as far as its size allows,
@@ -36,5 +37,10 @@ BJX_API char *bjx_plot_points(const bjx_matrix *x, const bjx_matrix *y,
 
 /* The best total over time, from at least one report of a search, in order. */
 BJX_API char *bjx_plot_progress(const bjx_qap_progress *history, size_t count, const char *title);
+
+/* A lane for each sensor, with its tasks, and those that have come or left marked. Of `options`,
+ * which may be NULL, it reads the names, capacities and availability. */
+BJX_API char *bjx_plot_plan(size_t sensor_count, const bjx_plan_options *options,
+                            const bjx_plan_result *plan, const char *title);
 
 #endif

@@ -187,6 +187,10 @@ static int edit_distance(spelling a, spelling b) {
     return distances[count];
 }
 
+int bjx_name_distance(const char *first, const char *second) {
+    return edit_distance(trimmed(first, strlen(first)), trimmed(second, strlen(second)));
+}
+
 static spelling nearest_to(const bjx_names *names, spelling name) {
     spelling nearest = names->entries[0].name;
     int least = edit_distance(name, nearest);
