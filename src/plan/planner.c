@@ -67,7 +67,8 @@ static bjx_outcome run_flow(bjx_planner *planner, const bjx_solver *solver) {
 static bjx_error solve(bjx_planner *planner, bjx_stop *stop, int threads, bjx_plan_result *result) {
     bjx_workspace *arena = planner->model.arena;
     bjx_mark mark = arena->top;
-    bjx_solver solver = {arena, stop, threads, &result->fault};
+    bjx_solver solver = {
+        .workspace = arena, .stop = stop, .threads = threads, .fault = &result->fault};
     bjx_outcome outcome = stop->stopped ? BJX_HALTED : run_flow(planner, &solver);
     bjx_rewind(arena, mark);
     if (outcome == BJX_NO_MEMORY)
