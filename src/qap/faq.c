@@ -14,51 +14,20 @@ static const double DEFAULT_TOLERANCE = 0.03;
 /* Below this share of nonzero flows, adding rows beats a dense product. */
 static const double SPARSE_SHARE = 0.04;
 
-/* At a matrix P, the quadratic part's gradient is the sum of scale * left' P right. */
-typedef struct term {
-    const double *left, *right;
-    double scale;
-} term;
+/* The time of one more step and of rounding, in steps. */
+static const double STEPS_RESERVED = 1.5;
 
 typedef struct faq {
     const bjx_qap_model *model;
     const bjx_qap_run *run;
     size_t n;
-    term terms[2];
+    bjx_gradient_term terms[2];
     int term_count;
     bool is_sparse;
     double *point, *gradient; /* the gradient includes the linear costs */
     double *corner_gradient, *scratch;
     bjx_assignment corner;
 } faq;
-
-static const double *transposed(const faq *state, const double *matrix, double keep) {
-    double *out = BJX_TAKE(state->run->workspace, state->n * state->n, double);
-    if (out && !bjx_stop_poll(state->run->stop))
-        bjx_add_transpose(state->n, matrix, keep, 1, out);
-    return out;
-}
-
-static void choose_terms(faq *state) {
-    const bjx_qap_model *model = state->model;
-    const double *flow = model->flow, *distance = model->distance;
-    state->term_count = 1;
-    if (model->has_symmetric_flow && model->has_symmetric_distance) {
-        state->terms[0] = (term){flow, distance, 2};
-    } else if (model->has_symmetric_flow) {
-        state->terms[0] = (term){flow, transposed(state, distance, 1), 1};
-    } else if (model->has_symmetric_distance) {
-        state->terms[0] = (term){transposed(state, flow, 1), distance, 1};
-    } else {
-        state->terms[0] = (term){flow, distance, 1};
-        state->terms[1] = (term){transposed(state, flow, 0), transposed(state, distance, 0), 1};
-        state->term_count = 2;
-    }
-    size_t cells = state->n * state->n, nonzero = 0;
-    for (size_t k = 0; k < cells; k++)
-        nonzero += flow[k] != 0;
-    state->is_sparse = (double)nonzero < SPARSE_SHARE * (double)cells;
-}
 
 static void copy_linear(const faq *state, double *gradient) {
     size_t bytes = state->n * state->n * sizeof *gradient;
@@ -69,7 +38,7 @@ static void copy_linear(const faq *state, double *gradient) {
 }
 
 /* gradient += scale * left' * scratch */
-static void add_left_product(const faq *state, const term *part, double *gradient) {
+static void add_left_product(const faq *state, const bjx_gradient_term *part, double *gradient) {
     size_t n = state->n;
     bjx_stop *stop = state->run->stop;
     if (!state->is_sparse) {
@@ -94,7 +63,8 @@ static void add_left_product(const faq *state, const term *part, double *gradien
 static void start_at(faq *state, const double *start) {
     size_t n = state->n;
     memmove(state->point, start, n * n * sizeof *start);
-    for (const term *part = state->terms; part < state->terms + state->term_count; part++)
+    for (const bjx_gradient_term *part = state->terms; part < state->terms + state->term_count;
+         part++)
         if (bjx_multiply_until(&(bjx_product){n, n, n, .left = {state->point, n, false},
                                               .right = {part->right, n, false}, .scale = 1,
                                               .out = state->scratch, .out_stride = n},
@@ -115,7 +85,8 @@ static void start_flat(faq *state) {
     double *left_sums = state->scratch, *right_sums = state->corner_gradient;
     for (size_t k = 0; k < n * n; k++)
         state->point[k] = 1 / (double)n;
-    for (const term *part = state->terms; part < state->terms + state->term_count; part++) {
+    for (const bjx_gradient_term *part = state->terms; part < state->terms + state->term_count;
+         part++) {
         sum_columns(n, part->left, left_sums);
         sum_columns(n, part->right, right_sums);
         for (size_t i = 0; i < n && !bjx_stop_after(state->run->stop, 4 * (int64_t)n); i++) {
@@ -129,7 +100,8 @@ static void start_flat(faq *state) {
 static void find_corner_gradient(faq *state) {
     size_t n = state->n;
     copy_linear(state, state->corner_gradient);
-    for (const term *part = state->terms; part < state->terms + state->term_count; part++) {
+    for (const bjx_gradient_term *part = state->terms; part < state->terms + state->term_count;
+         part++) {
         for (size_t m = 0; m < n && !bjx_stop_after(state->run->stop, 2 * (int64_t)n); m++)
             memcpy(state->scratch + m * n, part->right + (size_t)state->corner.cols[m] * n,
                    n * sizeof(double));
@@ -179,7 +151,7 @@ static bjx_error descend(faq *state, const bjx_faq_options *options, bjx_faq_res
     const bjx_qap_run *run = state->run;
     int most = options->max_iterations ? options->max_iterations : DEFAULT_ITERATIONS;
     double tolerance = options->tolerance > 0 ? options->tolerance : DEFAULT_TOLERANCE;
-    double best_corner = INFINITY;
+    double best_corner = INFINITY, began = bjx_now();
     while (result->iterations < most && !bjx_stop_poll(run->stop)) {
         BJX_TRY(bjx_qap_assign(run, state->n, state->gradient, false, &state->corner));
         if (state->corner.pair_count < state->n)
@@ -198,6 +170,12 @@ static bjx_error descend(faq *state, const bjx_faq_options *options, bjx_faq_res
         result->iterations++;
         if (take_step(state) < tolerance * sqrt((double)state->n))
             break;
+        /* Rounding beats any corner, so the last of the time is kept for it. */
+        double now = bjx_now(), per_step = (now - began) / result->iterations;
+        result->is_cut_short =
+            result->iterations < most && now + STEPS_RESERVED * per_step > run->stop->deadline;
+        if (result->is_cut_short)
+            break;
     }
     return run->stop->stopped ? BJX_OK
                               : bjx_qap_round(run, state->n, state->point, result->placement);
@@ -207,6 +185,7 @@ bjx_error bjx_faq(const bjx_qap_model *model, const bjx_faq_options *options,
                   const bjx_qap_run *run, bjx_faq_result *result) {
     size_t n = model->n;
     result->iterations = 0;
+    result->is_cut_short = false;
     for (size_t i = 0; i < n; i++)
         result->placement[i] = (int32_t)i;
     if (n == 0)
@@ -222,7 +201,8 @@ bjx_error bjx_faq(const bjx_qap_model *model, const bjx_faq_options *options,
                  .corner_gradient = BJX_TAKE(workspace, n * n, double),
                  .scratch = BJX_TAKE(workspace, n * n, double),
                  .corner = bjx_take_assignment(workspace, n)};
-    choose_terms(&state);
+    state.term_count = bjx_gradient_terms(model, run, state.terms);
+    state.is_sparse = bjx_nonzero_share(n, model->flow) < SPARSE_SHARE;
     if (workspace->failed)
         return bjx_out_of_memory(run->fault);
     if (!bjx_stop_poll(run->stop)) {

@@ -8,6 +8,7 @@ typedef struct bjx_faq_result {
     int32_t *placement; /* the caller's, for n; after a stop, the best step's, or the identity */
     double *relaxed;    /* optional: the caller's n x n, for the matrix that was rounded */
     int iterations;
+    bool is_cut_short; /* it rounded early, to meet the deadline */
 } bjx_faq_result;
 
 /* `options->start` is n x n. A step costs a linear assignment and a matrix product, or two if

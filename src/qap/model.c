@@ -8,6 +8,8 @@
 /* The side of the squares in which a matrix meets its transpose, so that both stay in cache. */
 static const size_t TILE = 32;
 
+static const size_t MOST_SAMPLED_ROWS = 256;
+
 static double cell(const bjx_matrix *matrix, int32_t row, int32_t col) {
     return bjx_double_at(matrix, bjx_dense_index(matrix, (size_t)row, (size_t)col));
 }
@@ -16,12 +18,17 @@ static size_t tile_end(size_t begin, size_t n) {
     return begin + TILE < n ? begin + TILE : n;
 }
 
+static void add_transposed_band(size_t n, size_t top, const double *matrix, double keep,
+                                double scale, double *out) {
+    for (size_t left = 0; left < n; left += TILE)
+        for (size_t i = top; i < tile_end(top, n); i++)
+            for (size_t j = left; j < tile_end(left, n); j++)
+                out[i * n + j] = keep * matrix[i * n + j] + scale * matrix[j * n + i];
+}
+
 void bjx_add_transpose(size_t n, const double *matrix, double keep, double scale, double *out) {
     for (size_t top = 0; top < n; top += TILE)
-        for (size_t left = 0; left < n; left += TILE)
-            for (size_t i = top; i < tile_end(top, n); i++)
-                for (size_t j = left; j < tile_end(left, n); j++)
-                    out[i * n + j] = keep * matrix[i * n + j] + scale * matrix[j * n + i];
+        add_transposed_band(n, top, matrix, keep, scale, out);
 }
 
 static bool is_symmetric(size_t n, const double *matrix, bjx_stop *stop) {
@@ -159,6 +166,42 @@ void bjx_qap_contract(const bjx_qap_model *model, const int64_t *permutation, bo
     for (size_t l = 0, next = model->real_count; l < model->n; l++)
         if (!is_taken[l])
             placement[next++] = (int32_t)l;
+}
+
+double bjx_nonzero_share(size_t n, const double *matrix) {
+    /* A sample of the rows tells enough. */
+    size_t step = 1 + n / MOST_SAMPLED_ROWS, seen = 0, nonzero = 0;
+    for (size_t i = 0; i < n; i += step, seen += n)
+        for (size_t j = 0; j < n; j++)
+            nonzero += matrix[i * n + j] != 0;
+    return seen ? (double)nonzero / (double)seen : 0;
+}
+
+static const double *transposed(size_t n, const double *matrix, double keep,
+                                const bjx_qap_run *run) {
+    double *out = BJX_TAKE(run->workspace, n * n, double);
+    for (size_t top = 0; out && top < n && !bjx_stop_after(run->stop, (int64_t)(4 * TILE * n));
+         top += TILE)
+        add_transposed_band(n, top, matrix, keep, 1, out);
+    return out;
+}
+
+int bjx_gradient_terms(const bjx_qap_model *model, const bjx_qap_run *run,
+                       bjx_gradient_term terms[2]) {
+    size_t n = model->n;
+    terms[0] = (bjx_gradient_term){model->flow, model->distance, 1};
+    if (!model->has_symmetric_flow && !model->has_symmetric_distance) {
+        terms[1] = (bjx_gradient_term){transposed(n, model->flow, 0, run),
+                                       transposed(n, model->distance, 0, run), 1};
+        return 2;
+    }
+    if (!model->has_symmetric_flow)
+        terms[0].left = transposed(n, model->flow, 1, run);
+    else if (!model->has_symmetric_distance)
+        terms[0].right = transposed(n, model->distance, 1, run);
+    else
+        terms[0].scale = 2;
+    return 1;
 }
 
 bjx_assignment bjx_take_assignment(bjx_workspace *workspace, size_t n) {

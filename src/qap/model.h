@@ -47,6 +47,20 @@ void bjx_qap_contract(const bjx_qap_model *model, const int64_t *permutation, bo
 /* Writes the transpose of an n x n matrix, times `scale`, plus `keep` times the matrix. */
 void bjx_add_transpose(size_t n, const double *matrix, double keep, double scale, double *out);
 
+double bjx_nonzero_share(size_t n, const double *matrix);
+
+/* At a matrix P, the quadratic part's gradient is the sum over the terms of scale * left' P right.
+ */
+typedef struct bjx_gradient_term {
+    const double *left, *right;
+    double scale;
+} bjx_gradient_term;
+
+/* Returns how many: two only if neither matrix is symmetric. Test `workspace->failed` and the stop.
+ */
+int bjx_gradient_terms(const bjx_qap_model *model, const bjx_qap_run *run,
+                       bjx_gradient_term terms[2]);
+
 /* An answer with room for the pairs and duals of an n x n problem. Test `workspace->failed`. */
 bjx_assignment bjx_take_assignment(bjx_workspace *workspace, size_t n);
 

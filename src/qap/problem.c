@@ -9,6 +9,9 @@
 #include <math.h>
 #include <string.h>
 
+/* For loops that are compiled again for the commonest element types. */
+#define INLINE static inline __attribute__((always_inline))
+
 /* Both leave room for the sums of a few totals. */
 static const double LARGEST_INTEGER_MAGNITUDE = 0x1p126;
 static const double LARGEST_FLOAT_MAGNITUDE = 1e290;
@@ -83,25 +86,41 @@ static bjx_error make_plain(bjx_matrix *matrix, const char *name, blank_rule bla
     return BJX_OK;
 }
 
-static bjx_error measure(const bjx_matrix *matrix, const char *name, bjx_extent *result,
-                         bjx_fault *fault) {
+/* Two at a time, since a long chain of sums would set the pace. A NaN or infinity spoils the sums.
+ */
+INLINE bjx_extent measure_as(bjx_matrix matrix, bjx_dtype dtype) {
+    matrix.dtype = dtype;
     bjx_extent extent = {.is_whole = true};
-    size_t length = bjx_line_length(matrix), stride = bjx_line_stride(matrix);
+    size_t length = bjx_line_length(&matrix), stride = bjx_line_stride(&matrix);
+    for (size_t line = 0; line < bjx_line_count(&matrix); line++)
+        for (size_t k = line * stride, end = k + length; k < end; k += 2) {
+            double a = bjx_double_at(&matrix, k),
+                   b = k + 1 < end ? bjx_double_at(&matrix, k + 1) : 0;
+            extent.least = bjx_min(extent.least, bjx_min(a, b));
+            extent.most = bjx_max(extent.most, bjx_max(a, b));
+            extent.negative_sum += ((a - fabs(a)) + (b - fabs(b))) / 2;
+            extent.positive_sum += ((a + fabs(a)) + (b + fabs(b))) / 2;
+            if (!bjx_dtype_is_integer(dtype) && extent.is_whole)
+                extent.is_whole = a == floor(a) && b == floor(b);
+        }
+    return extent;
+}
+
+static bjx_error measure(const bjx_matrix *matrix, const char *name, bjx_extent *extent,
+                         bjx_fault *fault) {
+    *extent = matrix->dtype == BJX_FLOAT64 ? measure_as(*matrix, BJX_FLOAT64)
+              : matrix->dtype == BJX_INT64 ? measure_as(*matrix, BJX_INT64)
+                                           : measure_as(*matrix, matrix->dtype);
+    if (isfinite(extent->positive_sum - extent->negative_sum))
+        return BJX_OK;
     for (size_t line = 0; line < bjx_line_count(matrix); line++)
-        for (size_t place = 0; place < length; place++) {
-            double value = bjx_double_at(matrix, line * stride + place);
+        for (size_t place = 0; place < bjx_line_length(matrix); place++) {
+            double value = bjx_double_at(matrix, line * bjx_line_stride(matrix) + place);
             if (!isfinite(value))
                 return refuse_cell(matrix, name, line, place, isnan(value) ? "NaN" : "infinite",
                                    fault);
-            double size = fabs(value);
-            extent.least = bjx_min(extent.least, value);
-            extent.most = bjx_max(extent.most, value);
-            extent.negative_sum += value / 2 - size / 2;
-            extent.positive_sum += value / 2 + size / 2;
-            extent.is_whole &= size >= 0x1p52 || size == (double)(int64_t)size;
         }
-    *result = extent;
-    return BJX_OK;
+    return bjx_invalid(fault, "the sum of %s overflows; scale it down", name);
 }
 
 static bjx_error read_matrix(bjx_matrix *matrix, const char *name, blank_rule blanks,
@@ -186,6 +205,8 @@ bjx_error bjx_qap_check(const bjx_qap_problem *problem, bjx_workspace *workspace
                         &instance->distance_extent, fault));
     BJX_TRY(read_matrix(&instance->linear, "linear", NO_BLANKS, workspace, &instance->linear_extent,
                         fault));
+    instance->is_whole = instance->flow_extent.is_whole && instance->distance_extent.is_whole &&
+                         instance->linear_extent.is_whole;
     return check_magnitude(instance, fault);
 }
 
@@ -213,26 +234,51 @@ bjx_error bjx_qap_check_permutation(const bjx_qap_instance *instance, const int6
     return BJX_OK;
 }
 
-bjx_total bjx_qap_total(const bjx_qap_instance *instance, const int64_t *permutation) {
-    const bjx_matrix *flow = &instance->flow, *distance = &instance->distance;
-    const bjx_matrix *linear = &instance->linear;
-    bjx_int128 exact = 0;
-    bjx_sum rounded = {0};
-    for (size_t i = 0; i < instance->facility_count; i++) {
-        size_t here = (size_t)permutation[i];
-        for (size_t j = 0; j < instance->facility_count; j++) {
-            size_t link = bjx_dense_index(flow, i, j);
-            size_t route = bjx_dense_index(distance, here, (size_t)permutation[j]);
-            if (instance->is_integer)
-                exact += bjx_integer_at(flow, link) * bjx_integer_at(distance, route);
+typedef struct running_total {
+    bjx_int128 exact;
+    bjx_sum rounded;
+} running_total;
+
+/* Follows the flow's lines, whichever way it is stored. */
+INLINE running_total sum_traffic(const bjx_qap_instance *instance, const int64_t *permutation,
+                                 bjx_dtype flow_type, bjx_dtype distance_type, bool is_integer) {
+    bjx_matrix flow = instance->flow, distance = instance->distance;
+    flow.dtype = flow_type;
+    distance.dtype = distance_type;
+    bool is_crossed = flow.by_columns != distance.by_columns;
+    size_t line_step = is_crossed ? 1 : bjx_line_stride(&distance);
+    size_t place_step = is_crossed ? bjx_line_stride(&distance) : 1;
+    running_total total = {0};
+    for (size_t line = 0; line < flow.rows; line++)
+        for (size_t place = 0; place < flow.rows; place++) {
+            size_t link = line * bjx_line_stride(&flow) + place;
+            size_t route =
+                (size_t)permutation[line] * line_step + (size_t)permutation[place] * place_step;
+            if (is_integer)
+                total.exact += bjx_integer_at(&flow, link) * bjx_integer_at(&distance, route);
             else
-                bjx_add(&rounded, bjx_double_at(flow, link) * bjx_double_at(distance, route));
+                bjx_add(&total.rounded,
+                        bjx_double_at(&flow, link) * bjx_double_at(&distance, route));
         }
-        if (linear->values && instance->is_integer)
-            exact += bjx_integer_at(linear, bjx_dense_index(linear, i, here));
-        else if (linear->values)
-            bjx_add(&rounded, bjx_double_at(linear, bjx_dense_index(linear, i, here)));
+    return total;
+}
+
+bjx_total bjx_qap_total(const bjx_qap_instance *instance, const int64_t *permutation) {
+    bjx_dtype flow = instance->flow.dtype, distance = instance->distance.dtype;
+    bool is_integer = instance->is_integer;
+    running_total total = flow == BJX_FLOAT64 && distance == flow
+                              ? sum_traffic(instance, permutation, BJX_FLOAT64, BJX_FLOAT64, false)
+                          : flow == BJX_INT64 && distance == flow && is_integer
+                              ? sum_traffic(instance, permutation, BJX_INT64, BJX_INT64, true)
+                              : sum_traffic(instance, permutation, flow, distance, is_integer);
+    const bjx_matrix *linear = &instance->linear;
+    for (size_t i = 0; linear->values && i < instance->facility_count; i++) {
+        size_t cell = bjx_dense_index(linear, i, (size_t)permutation[i]);
+        if (is_integer)
+            total.exact += bjx_integer_at(linear, cell);
+        else
+            bjx_add(&total.rounded, bjx_double_at(linear, cell));
     }
-    return instance->is_integer ? bjx_integer_total(exact)
-                                : (bjx_total){.value = bjx_sum_value(rounded)};
+    return is_integer ? bjx_integer_total(total.exact)
+                      : (bjx_total){.value = bjx_sum_value(total.rounded)};
 }

@@ -19,6 +19,7 @@ typedef struct bjx_qap_instance {
     int32_t *fixed_facility; /* of each location, or -1 */
     bool maximize;
     bool is_integer;  /* by type, so that totals are exact */
+    bool is_whole;    /* by value */
     double magnitude; /* no total's terms have a greater sum of magnitudes */
 } bjx_qap_instance;
 

@@ -5,10 +5,12 @@
 #include "qap/bounds.h"
 #include "qap/faq.h"
 #include "qap/sdp.h"
+#include "qap/search/landscape.h"
 #include "qap/search/population.h"
 #include "qap/two_opt.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The default method tries for a proof up to these sizes, without and with a time limit. */
 static const size_t LARGEST_PROVED = 12;
@@ -18,13 +20,23 @@ static const int64_t MOST_DEFAULT_NODES = 100000;
 /* From here on a descent from random takes so long that FAQ is the better start. */
 static const size_t LEAST_STARTED_BY_FAQ = 300;
 
-/* The Gilmore-Lawler bound takes about n³/3 + 150n² ns. It may have this many without a limit. */
-static const double MOST_BOUND_WORK = 1e8;
+/* Rough nanoseconds per n³: a dense Gilmore-Lawler bound, a step of FAQ, filling the table of swaps
+ * once it outgrows the caches, and a last descent. The first two also sort or assign, per n². */
+static const double BOUND_WORK = 0.35, FAQ_STEP_WORK = 0.06, TABLE_WORK = 0.15, POLISH_WORK = 2;
+static const double WORK_PER_CELL = 150;
+
+/* Without a time limit, the bound may take this long beside a search, and beside a quick method. */
+static const double MOST_BOUND_WORK = 3e9, MOST_QUICK_BOUND_WORK = 1e8;
+
+/* With fewer steps than this, FAQ does worse than plain swaps in the same time. */
+static const double LEAST_FAQ_STEPS = 3;
 
 /* Shares of the time that is left. */
 static const double BOUND_SHARE = 0.1;
 static const double PROOF_SHARE = 0.5;
-static const double FAQ_SHARE = 0.6;
+static const double FAQ_SHARE = 0.7;
+static const double TABLE_SHARE = 0.1;
+static const double POLISH_SHARE = 0.02;
 
 typedef struct solver {
     const bjx_qap_options *options;
@@ -33,7 +45,7 @@ typedef struct solver {
     bjx_record record;
     bjx_qap_result *result;
     int32_t *placement; /* scratch */
-    bool is_unconverged;
+    bool is_unconverged, is_cut_short;
 } solver;
 
 typedef bjx_error (*step)(solver *state);
@@ -62,28 +74,55 @@ static bjx_error with_share_of_time(solver *state, double share, step action) {
     return error;
 }
 
-static bjx_error find_bounds(solver *state) {
-    bjx_stop *stop = state->run.stop;
-    double n = (double)state->model.n;
-    double allowed = is_timed(state) ? BOUND_SHARE * 1e9 * (stop->deadline - bjx_now()) : INFINITY;
+/* In nanoseconds; infinite without a limit. */
+static double work_left(const solver *state) {
+    return 1e9 * (state->run.stop->deadline - bjx_now());
+}
+
+static bjx_error bound_at_root(solver *state) {
     int64_t nodes = 0;
-    if (state->options->skips_bound || stop->stopped)
-        return BJX_OK;
-    bjx_offer_bound(&state->record, bjx_moment_bound(&state->model, stop));
-    if (n * n * (n / 3 + 150) > bjx_min(allowed, MOST_BOUND_WORK))
-        return BJX_OK;
     return bjx_branch_and_bound(&state->run, 1, &state->record, &nodes);
 }
 
-static bjx_error search(solver *state, bool until_deadline, uint64_t stage) {
+static bjx_error find_bounds(solver *state) {
+    const bjx_qap_model *model = &state->model;
+    if (state->options->skips_bound || state->run.stop->stopped)
+        return BJX_OK;
+    bjx_offer_bound(&state->record, bjx_moment_bound(model, state->run.stop));
+    double n = (double)model->n, share = bjx_nonzero_share(model->n, model->flow);
+    double most = state->options->method == BJX_QAP_AUTO ? MOST_BOUND_WORK : MOST_QUICK_BOUND_WORK;
+    if (n * n * (n * share * BOUND_WORK + WORK_PER_CELL) >
+        bjx_min(BOUND_SHARE * work_left(state), most))
+        return BJX_OK;
+    return with_share_of_time(state, 2 * BOUND_SHARE, bound_at_root);
+}
+
+static bjx_error search(solver *state, bool until_deadline) {
     bjx_search_options options = {
-        .seed = bjx_random_bits(&(bjx_random){state->options->seed}) + stage,
+        .seed = bjx_random_bits(&(bjx_random){state->options->seed}) + until_deadline,
         .joins_record = state->options->start || state->model.n >= LEAST_STARTED_BY_FAQ,
         .is_timed = until_deadline,
     };
     if (state->model.n < 2 || is_done(state))
         return BJX_OK;
     return bjx_search(&state->run, &options, &state->record, &state->result->iterations);
+}
+
+static bjx_error search_fully(solver *state) {
+    return search(state, is_timed(state));
+}
+
+static bjx_error descend(solver *state) {
+    bool restarts = state->options->method == BJX_QAP_TWO_OPT;
+    BJX_TRY(bjx_two_opt(&state->model, restarts, &state->run, state->placement,
+                        &state->result->iterations));
+    bjx_offer_placement(&state->record, state->placement);
+    return BJX_OK;
+}
+
+static bjx_error polish(solver *state) {
+    memcpy(state->placement, state->record.placement, state->model.n * sizeof *state->placement);
+    return is_done(state) ? BJX_OK : descend(state);
 }
 
 static bjx_error try_to_prove(solver *state) {
@@ -99,20 +138,44 @@ static bjx_error run_faq(solver *state) {
                     &state->run, &found));
     bjx_offer_placement(&state->record, found.placement);
     state->result->iterations += found.iterations;
+    state->is_cut_short = is_named && found.is_cut_short;
     return BJX_OK;
+}
+
+static bjx_error solve_small(solver *state) {
+    BJX_TRY(search(state, false));
+    BJX_TRY(with_share_of_time(state, PROOF_SHARE, try_to_prove));
+    return is_timed(state) ? search(state, true) : BJX_OK;
+}
+
+/* The search may have rounded the matrices, so the true ones have the last word. */
+static bjx_error solve_middling(solver *state) {
+    if (state->model.n < BJX_LEAST_ROUNDED)
+        return search_fully(state);
+    double share =
+        bjx_min(POLISH_WORK * pow((double)state->model.n, 3) / work_left(state), POLISH_SHARE);
+    BJX_TRY(with_share_of_time(state, 1 - share, search_fully));
+    return polish(state);
+}
+
+/* Takes those of FAQ and the table of swaps that there is time for. */
+static bjx_error solve_large(solver *state) {
+    double n = (double)state->model.n, left = work_left(state);
+    bool affords_faq = LEAST_FAQ_STEPS * n * n * (n * FAQ_STEP_WORK + WORK_PER_CELL / 2) < left;
+    bool affords_table = n * n * (n * TABLE_WORK + WORK_PER_CELL / 2) < TABLE_SHARE * left;
+    if (affords_faq && !state->options->start && !is_done(state))
+        BJX_TRY(with_share_of_time(state, affords_table ? FAQ_SHARE : 1 - POLISH_SHARE, run_faq));
+    if (!affords_table)
+        BJX_TRY(polish(state));
+    return search_fully(state);
 }
 
 static bjx_error run_auto(solver *state) {
     size_t n = state->model.n;
     BJX_TRY(find_bounds(state));
-    if (n <= (is_timed(state) ? LARGEST_PROVED_IN_TIME : LARGEST_PROVED)) {
-        BJX_TRY(search(state, false, 1));
-        BJX_TRY(with_share_of_time(state, PROOF_SHARE, try_to_prove));
-        return is_timed(state) ? search(state, true, 0) : BJX_OK;
-    }
-    if (n >= LEAST_STARTED_BY_FAQ && !state->options->start && !is_done(state))
-        BJX_TRY(with_share_of_time(state, FAQ_SHARE, run_faq));
-    return search(state, is_timed(state), 0);
+    if (n <= (is_timed(state) ? LARGEST_PROVED_IN_TIME : LARGEST_PROVED))
+        return solve_small(state);
+    return n < LEAST_STARTED_BY_FAQ ? solve_middling(state) : solve_large(state);
 }
 
 static bjx_error run_exact(solver *state) {
@@ -120,7 +183,7 @@ static bjx_error run_exact(solver *state) {
         return bjx_invalid(state->run.fault, "the method exact takes a size of %d at most, not %zu",
                            BJX_MOST_BRANCHED, state->model.n);
     BJX_TRY(find_bounds(state));
-    BJX_TRY(search(state, false, 0));
+    BJX_TRY(search(state, false));
     state->result->iterations = 0;
     return is_done(state) ? BJX_OK
                           : bjx_branch_and_bound(&state->run, INT64_MAX, &state->record,
@@ -153,12 +216,6 @@ static bjx_error run_sdp(solver *state) {
     return is_done(state) ? BJX_OK : relax_and_round(state, true, relaxed);
 }
 
-static bjx_error run_two_opt(solver *state) {
-    state->result->iterations = bjx_two_opt(&state->model, state->run.stop, state->placement);
-    bjx_offer_placement(&state->record, state->placement);
-    return BJX_OK;
-}
-
 /* Leaves the caller's start, or a random one, in `placement`. */
 static bjx_error choose_start(solver *state) {
     const bjx_qap_options *options = state->options;
@@ -186,19 +243,19 @@ static bjx_error choose_start(solver *state) {
 }
 
 static bjx_error run_method(solver *state) {
-    static const step METHODS[] = {run_auto, run_faq, run_sdp, run_exact, run_two_opt};
+    static const step METHODS[] = {run_auto, run_faq, run_sdp, run_exact, descend};
     bjx_qap_method method = state->options->method;
     bjx_stop *stop = state->run.stop;
     BJX_TRY(choose_start(state));
     if (!stop->stopped)
         BJX_TRY(METHODS[method](state));
-    bool is_cut_short = stop->stopped && (method != BJX_QAP_AUTO || bjx_now() < stop->deadline);
+    state->is_cut_short |= stop->stopped && (method != BJX_QAP_AUTO || bjx_now() < stop->deadline);
     if (method == BJX_QAP_FAQ || method == BJX_QAP_TWO_OPT)
         BJX_TRY(find_bounds(state));
     state->record.is_exhausted |= state->model.real_count == 0 || state->model.n == 1;
     bjx_close_record(&state->record);
     state->result->status = bjx_is_proved(&state->record) ? BJX_OPTIMAL
-                            : is_cut_short                ? BJX_STOPPED
+                            : state->is_cut_short         ? BJX_STOPPED
                             : state->is_unconverged       ? BJX_UNCONVERGED
                                                           : BJX_FEASIBLE;
     return BJX_OK;

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Covers a bound's sums and linear assignment, relative to the instance's magnitude. */
+/* Covers a bound's sums and linear assignment, relative to its terms' summed magnitudes. */
 static const double ROUNDING = 4e-12;
 
 /* How near to a float total a bound must come to prove it. */
@@ -14,11 +14,6 @@ static const double FLOAT_TOLERANCE = 1e-9;
 
 static double sign_of(const bjx_record *record) {
     return record->model->instance->maximize ? -1 : 1;
-}
-
-static bool is_whole(const bjx_qap_instance *instance) {
-    return instance->flow_extent.is_whole && instance->distance_extent.is_whole &&
-           instance->linear_extent.is_whole;
 }
 
 /* Every flow meets its worst distance. No term is positive, so a bound of 0 is exact. */
@@ -32,18 +27,20 @@ static double crude_bound(const bjx_qap_instance *instance) {
             : flow->positive_sum * distance->least + flow->negative_sum * distance->most +
                   count * instance->linear_extent.least;
     bound *= 1 + 0x1p-52 * (count * count + 8);
-    return is_whole(instance) ? ceil(bound) : bound;
+    return instance->is_whole ? ceil(bound) : bound;
 }
 
 bjx_record bjx_take_record(const bjx_qap_model *model, const bjx_qap_options *options,
                            double started, bjx_workspace *workspace, bjx_qap_result *result) {
+    double crude = crude_bound(model->instance);
     return (bjx_record){model,
                         options,
                         result,
                         started,
                         .placement = BJX_TAKE(workspace, model->n, int32_t),
                         .trial = BJX_TAKE(workspace, model->instance->facility_count, int64_t),
-                        .bound = crude_bound(model->instance)};
+                        .crude_bound = crude,
+                        .bound = crude};
 }
 
 static bjx_int128 exact_value(bjx_total total) {
@@ -83,8 +80,10 @@ void bjx_offer_placement(bjx_record *record, const int32_t *placement) {
 
 static double made_safe(const bjx_record *record, double bound) {
     const bjx_qap_instance *instance = record->model->instance;
-    bound -= ROUNDING * instance->magnitude;
-    return is_whole(instance) ? ceil(bound) : bound;
+    /* The negative terms come to no more than the crude bound, so the positive ones are limited
+     * too, and a huge cost that the bound avoids does not blunt it. */
+    bound -= ROUNDING * (fabs(bound) - 2 * record->crude_bound);
+    return instance->is_whole ? ceil(bound) : bound;
 }
 
 void bjx_offer_bound(bjx_record *record, double bound) {

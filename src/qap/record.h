@@ -13,6 +13,7 @@ typedef struct bjx_record {
     bool has_answer;
     int32_t *placement; /* the best */
     int64_t *trial;     /* scratch */
+    double crude_bound; /* from the extremes of the matrices */
     double bound;       /* after allowing for rounding */
     bool is_exhausted;  /* every placement has been ruled out */
 } bjx_record;

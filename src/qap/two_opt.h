@@ -1,10 +1,12 @@
+/* Descent by swaps that are each judged in O(n), with no table to fill first. */
 #ifndef BJX_QAP_TWO_OPT_H
 #define BJX_QAP_TWO_OPT_H
 
 #include "qap/model.h"
 
-/* SciPy's 2opt: tries the swaps of i <= j in order, makes the first that gains, and begins again,
- * until none does. Returns how many it tried, each in O(n). */
-int64_t bjx_two_opt(const bjx_qap_model *model, bjx_stop *stop, int32_t *placement);
+/* Tries the swaps of i <= j and makes each that gains, until none does. `restarts` is SciPy's rule:
+ * begin again after each gain. Adds the swaps that it tried to `*tried`. */
+bjx_error bjx_two_opt(const bjx_qap_model *model, bool restarts, const bjx_qap_run *run,
+                      int32_t *placement, int64_t *tried);
 
 #endif

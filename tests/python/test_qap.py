@@ -88,6 +88,27 @@ def test_no_swap_improves_on_the_search(rng, kind):
         assert polished.total == answer.total >= answer.bound
 
 
+@pytest.mark.parametrize("role", ["distance", "linear"])
+def test_a_stand_in_for_cannot_hides_nothing(rng, role):
+    for n in 11, 18:
+        flow, distance, linear = rng.random((3, n, n))
+        problem = QapProblem(flow * (rng.random((n, n)) < 0.2), distance, linear)
+        barred = rng.random((n, n)) < 0.05
+        modest, huge = (
+            bijex.qap(problem._replace(**{role: np.where(barred, cost, getattr(problem, role))}))
+            for cost in (1e6, 1e18)
+        )
+        assert huge.total == pytest.approx(modest.total, rel=0.02)
+        assert (huge.status == "optimal") == (n == 11)
+
+
+def test_rounding_for_the_search_finds_a_planted_answer(rng):
+    flow, distance, truth = planted(rng, 64)
+    linear = -np.eye(64)[truth] * rng.random((64, 64))
+    answer = bijex.qap(flow, -distance, linear=linear * 20)
+    assert answer.permutation.tolist() == truth.tolist()
+
+
 def planted(rng, n):
     flow, truth = rng.random((n, n)), rng.permutation(n)
     distance = np.empty((n, n))

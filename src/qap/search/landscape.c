@@ -3,105 +3,9 @@
 #include "base/random.h"
 #include "base/scalar.h"
 #include "base/status.h"
+#include "qap/search/recipe.h"
 
-#include <math.h>
 #include <string.h>
-
-/* A swap changes the cost by at most twice the load of a facility, which must then fit int32. */
-static const double MOST_NARROW_LOAD = 0x1p30 - 1;
-
-/* How a term's matrix comes from the model's: own * M[i][j] + mirror * M[j][i]. */
-typedef struct blend {
-    const double *matrix;
-    double own, mirror;
-} blend;
-
-typedef struct recipe {
-    const bjx_qap_model *model;
-    bjx_stop *stop;
-    blend flow[2], distance[2];
-    double linear_scale;
-    bool has_linear;
-} recipe;
-
-static double blended(const blend *from, size_t n, size_t i, size_t j) {
-    double value = i == j ? 0 : from->own * from->matrix[i * n + j];
-    return i == j || from->mirror == 0 ? value : value + from->mirror * from->matrix[j * n + i];
-}
-
-static double linear_cost(const recipe *from, size_t i, size_t l) {
-    const bjx_qap_model *model = from->model;
-    size_t n = model->n;
-    return from->linear_scale * ((model->linear ? model->linear[i * n + l] : 0) +
-                                 model->flow[i * n + i] * model->distance[l * n + l]);
-}
-
-static bool has_diagonal(size_t n, const double *matrix) {
-    for (size_t i = 0; i < n; i++)
-        if (matrix[i * n + i] != 0)
-            return true;
-    return false;
-}
-
-/* Whole numbers stay whole: where a half would arise, the cost is doubled instead. */
-static recipe choose_recipe(const bjx_qap_model *model, bjx_stop *stop, int *term_count) {
-    recipe chosen = {
-        model,
-        stop,
-        .flow = {{model->flow, 1, !model->has_symmetric_flow}, {model->flow, 1, -1}},
-        .distance = {{model->distance, 1, !model->has_symmetric_distance},
-                     {model->distance, 1, -1}},
-        .has_linear = model->linear || (has_diagonal(model->n, model->flow) &&
-                                        has_diagonal(model->n, model->distance)),
-    };
-    *term_count = model->has_symmetric_flow || model->has_symmetric_distance ? 1 : 2;
-    chosen.linear_scale = *term_count;
-    if (model->has_symmetric_flow && model->has_symmetric_distance && chosen.has_linear)
-        chosen.flow[0].own = 2;
-    return chosen;
-}
-
-typedef struct spread {
-    double range;        /* of the entries, 0 included */
-    double heaviest_row; /* the greatest sum of magnitudes */
-} spread;
-
-static spread spread_of(const recipe *from, const blend *matrix) {
-    size_t n = from->model->n;
-    double least = 0, most = 0, heaviest = 0;
-    for (size_t i = 0; i < n && !bjx_stop_after(from->stop, 4 * (int64_t)n); i++) {
-        double sum = 0;
-        for (size_t j = 0; j < n; j++) {
-            double value = blended(matrix, n, i, j);
-            least = bjx_min(least, value);
-            most = bjx_max(most, value);
-            sum += fabs(value);
-        }
-        heaviest = bjx_max(heaviest, sum);
-    }
-    return (spread){most - least, heaviest};
-}
-
-static bool fits_narrow(const recipe *from, int term_count) {
-    const bjx_qap_instance *instance = from->model->instance;
-    if (!instance->flow_extent.is_whole || !instance->distance_extent.is_whole ||
-        !instance->linear_extent.is_whole)
-        return false;
-    size_t n = from->model->n;
-    double load = 0;
-    for (size_t i = 0; from->has_linear && i < n && !bjx_stop_after(from->stop, (int64_t)n); i++)
-        for (size_t l = 0; l < n; l++)
-            load = bjx_max(load, 2 * fabs(linear_cost(from, i, l)));
-    for (int t = 0; t < term_count; t++) {
-        spread flow = spread_of(from, &from->flow[t]),
-               distance = spread_of(from, &from->distance[t]);
-        if (flow.range > INT16_MAX || distance.range > INT16_MAX)
-            return false;
-        load += flow.range * distance.range +
-                bjx_min(flow.heaviest_row * distance.range, 2 * flow.range * distance.heaviest_row);
-    }
-    return load <= MOST_NARROW_LOAD;
-}
 
 static uint64_t hash_of(double value, size_t place) {
     uint64_t bits = 0;
@@ -110,41 +14,40 @@ static uint64_t hash_of(double value, size_t place) {
     return bjx_random_bits(&(bjx_random){bits + place * 0x2545f4914f6cdd1dU});
 }
 
-static uint64_t hash_of_link(const recipe *from, int term_count, size_t i, size_t j) {
+static uint64_t hash_of_link(const bjx_recipe *from, size_t i, size_t j) {
     size_t n = from->model->n;
     uint64_t hash = 0;
-    for (int t = 0; t < term_count; t++)
-        hash += hash_of(blended(&from->flow[t], n, i, j), 2 * j + (size_t)t);
+    for (int t = 0; t < from->term_count; t++)
+        hash += hash_of(bjx_blended(&from->flow[t], n, i, j), 2 * j + (size_t)t);
     return hash;
 }
 
-static uint64_t hash_of_facility(const recipe *from, int term_count, size_t i) {
+static uint64_t hash_of_facility(const bjx_recipe *from, size_t i) {
     size_t n = from->model->n;
     uint64_t hash = 0;
     for (size_t j = 0; j < n; j++) {
-        hash += j == i ? 0 : hash_of_link(from, term_count, i, j);
-        hash += from->has_linear ? hash_of(linear_cost(from, i, j), 2 * n + j) : 0;
+        hash += j == i ? 0 : hash_of_link(from, i, j);
+        hash += from->has_linear ? hash_of(bjx_linear_cost(from, i, j), 2 * n + j) : 0;
     }
     return hash;
 }
 
 /* Twins' rows agree once each is given their mutual link in place of its diagonal. A collision of
  * hashes could only hide a move from the search. */
-static void group_twins(const recipe *from, uint64_t *hashes, bjx_landscape *landscape) {
+static void group_twins(const bjx_recipe *from, uint64_t *hashes, bjx_landscape *landscape) {
     int32_t n = landscape->n, *order = landscape->model_facility;
-    int terms = landscape->term_count;
     for (int32_t i = 0; i < n; i++) {
         order[i] = i;
-        hashes[i] =
-            bjx_stop_after(from->stop, 8 * (int64_t)n) ? 0 : hash_of_facility(from, terms, i);
+        hashes[i] = bjx_stop_after(from->stop, 8 * (int64_t)n) ? 0 : hash_of_facility(from, i);
     }
     for (int32_t first = 0, end = 0; first < n; first = end) {
         size_t leader = (size_t)order[end++];
         for (int32_t k = end; k < n && !bjx_stop_after(from->stop, 10); k++) {
             size_t other = (size_t)order[k];
-            if (hashes[leader] - hash_of_link(from, terms, leader, other) !=
-                    hashes[other] - hash_of_link(from, terms, other, leader) ||
-                (terms == 2 && blended(&from->flow[1], (size_t)n, leader, other) != 0))
+            if (hashes[leader] - hash_of_link(from, leader, other) !=
+                    hashes[other] - hash_of_link(from, other, leader) ||
+                (from->term_count == 2 &&
+                 bjx_blended(&from->flow[1], (size_t)n, leader, other) != 0))
                 continue;
             order[k] = order[end];
             order[end++] = (int32_t)other;
@@ -161,22 +64,23 @@ static void put(const bjx_landscape *landscape, void *values, size_t index, doub
         ((double *)values)[index] = value;
 }
 
-static void fill_rows(const recipe *from, size_t i, bjx_landscape *landscape) {
+static void fill_rows(const bjx_recipe *from, size_t i, bjx_landscape *landscape) {
     size_t n = (size_t)landscape->n, pitch = (size_t)landscape->pitch;
     const int32_t *order = landscape->model_facility;
     for (int t = 0; t < landscape->term_count; t++) {
         bjx_term *term = &landscape->terms[t];
         for (size_t j = 0; j < n; j++) {
-            double flow = blended(&from->flow[t], n, (size_t)order[i], (size_t)order[j]);
+            double flow = bjx_blended(&from->flow[t], n, (size_t)order[i], (size_t)order[j]);
             put(landscape, term->flow, i * pitch + j, flow);
-            put(landscape, term->distance, i * n + j, blended(&from->distance[t], n, i, j));
+            put(landscape, term->distance, i * n + j, bjx_blended(&from->distance[t], n, i, j));
             if (landscape->is_narrow)
                 term->flow_pairs[i / 2 * pitch + j] |= (uint32_t)(uint16_t)(int32_t)flow
                                                        << i % 2 * 16;
         }
     }
     for (size_t j = 0; from->has_linear && j < n; j++)
-        put(landscape, landscape->linear, i * pitch + j, linear_cost(from, (size_t)order[j], i));
+        put(landscape, landscape->linear, i * pitch + j,
+            bjx_linear_cost(from, (size_t)order[j], i));
 }
 
 static void lay_out_cells(bjx_landscape *landscape) {
@@ -194,7 +98,8 @@ void *bjx_take_facility_rows(const bjx_landscape *landscape, size_t rows, size_t
     return memory ? (char *)memset(memory, 0, count * size) + (size_t)landscape->lead * size : NULL;
 }
 
-static void take_arrays(const recipe *from, bjx_workspace *workspace, bjx_landscape *landscape) {
+static void take_arrays(const bjx_recipe *from, bjx_workspace *workspace,
+                        bjx_landscape *landscape) {
     size_t n = (size_t)landscape->n, size = bjx_value_size(landscape);
     landscape->model_facility = BJX_TAKE(workspace, n, int32_t);
     landscape->first_twin = bjx_take_facility_rows(landscape, 1, sizeof(int32_t), workspace);
@@ -214,8 +119,9 @@ bjx_error bjx_landscape_of(const bjx_qap_model *model, const bjx_qap_run *run,
                            bjx_landscape *landscape) {
     size_t n = model->n, pitch = bjx_round_up(n, BJX_BLOCK);
     *landscape = (bjx_landscape){(int32_t)n, (int32_t)(pitch - n), .pitch = (int32_t)pitch};
-    recipe from = choose_recipe(model, run->stop, &landscape->term_count);
-    landscape->is_narrow = fits_narrow(&from, landscape->term_count);
+    bjx_recipe from = bjx_choose_recipe(model, run->stop);
+    landscape->term_count = from.term_count;
+    landscape->is_narrow = from.is_narrow;
     if (run->stop->stopped)
         return BJX_OK;
     take_arrays(&from, run->workspace, landscape);

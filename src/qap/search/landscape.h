@@ -13,6 +13,10 @@
  * is thinnest, so a row by facility begins `lead` zeros before its element 0. */
 #define BJX_BLOCK 16
 
+/* From this size on, values that are not small integers are scaled and rounded to such, if that
+ * keeps them apart. The search is then four times as fast, which matters more than near ties. */
+#define BJX_LEAST_ROUNDED 64
+
 typedef struct bjx_term {
     void *flow;     /* rows by facility, `pitch` apart */
     void *distance; /* n x n */

@@ -68,13 +68,6 @@ static double concentration(size_t n, const double *matrix, const bjx_extent *ex
     return first > 0 ? second / (first * first) : 0;
 }
 
-static bool is_sparse(size_t n, const double *matrix) {
-    size_t nonzero = 0;
-    for (size_t k = 0; k < n * n; k++)
-        nonzero += matrix[k] != 0;
-    return (double)nonzero < MOST_SPARSE_SHARE * (double)(n * n);
-}
-
 bjx_terrain bjx_survey(const bjx_qap_model *model, double *scratch, bjx_stop *stop) {
     size_t n = model->n;
     double flow = concentration(n, model->flow, &model->instance->flow_extent, scratch, stop);
@@ -82,7 +75,9 @@ bjx_terrain bjx_survey(const bjx_qap_model *model, double *scratch, bjx_stop *st
         concentration(n, model->distance, &model->instance->distance_extent, scratch, stop);
     if (stop->stopped || bjx_max(flow, distance) > LEAST_CLUSTERED_CONCENTRATION)
         return BJX_CLUSTERED;
-    return is_sparse(n, model->flow) || is_sparse(n, model->distance) ? BJX_SPARSE : BJX_RUGGED;
+    double share =
+        bjx_min(bjx_nonzero_share(n, model->flow), bjx_nonzero_share(n, model->distance));
+    return share < MOST_SPARSE_SHARE ? BJX_SPARSE : BJX_RUGGED;
 }
 
 /* The largest population that can converge in the moves that are left. */
