@@ -180,6 +180,19 @@ def forbidden(rng: Generator, n: int) -> Problem:
     return Problem(np.where(allowed, plane_distances(rng, n, n), np.inf))
 
 
+@family
+def city_blocks(rng: Generator, n: int) -> Problem:
+    """Manhattan distances between two districts, whose many ties are blurred by rounding."""
+    return Problem(cdist(rng.random((n, 2)), 0.3 + rng.random((n, 2)), "cityblock"))
+
+
+@family
+def affinities(rng: Generator, n: int) -> Problem:
+    """A narrow Gaussian kernel, maximised. The chosen values span so many orders of magnitude
+    that the solve ends in wide arithmetic."""
+    return Problem(np.exp(-3 * n * plane_distances(rng, n, n, "sqeuclidean")), maximize=True)
+
+
 # Integer costs with many ties
 
 
@@ -278,3 +291,16 @@ def age_gap(rng: Generator, n: int) -> Problem:
     ages = np.subtract.outer(rng.integers(40, 90, n), rng.integers(20, 80, n))
     sexes = np.not_equal.outer(rng.random(n) < 0.4, rng.random(n) < 0.5)
     return Problem(np.abs(ages) + 10 * sexes)
+
+
+@family
+def deadlines(rng: Generator, n: int) -> Problem:
+    """Weighted lateness where every job can be on time."""
+    due = rng.permutation(n)[:, None] + rng.integers(n // 10 + 1, size=(n, 1))
+    return Problem(rng.integers(1, 11, (n, 1)) * np.maximum(rng.permutation(n) - due, 0))
+
+
+@family
+def spare_controls(rng: Generator, n: int) -> Problem:
+    """As age_gap, with half as many rows again as columns."""
+    return Problem(np.ascontiguousarray(age_gap(rng, n).cost[:, : max(2 * n // 3, 1)]))

@@ -14,6 +14,8 @@ enum {
 static uint64_t *baseline_digests;
 
 static problem numbered_problem(uint64_t number) {
+    if (number % 50 == 1) /* past the sizes that are solved over whole rows */
+        return make_problem(random_recipe(number, 520, 600));
     return make_problem(random_recipe(number, 1, number % 25 == 0 ? 400 : number % 4 ? 40 : 130));
 }
 

@@ -13,6 +13,10 @@
 /* The promise is 1e-12; the rest allows for rounding in the sums that test it. */
 static const double RELATIVE_GAP = 0.9e-12;
 
+/* With integer costs and a fractional limit, two objectives differ by an integer plus a multiple of
+ * the fraction. Below this share of the fraction, that is only the limit's own rounding. */
+static const double FRACTIONAL_GAP = 0x1p-30;
+
 /* A chosen cost this many times another may be a stand-in, and must not excuse errors in the
  * costs below it. Stand-ins of two sizes are enough for real use, and each costs a round. */
 static const double STAND_IN_RATIO = 0x1p40;
@@ -105,16 +109,25 @@ static bool has_unpaid_row(const bjx_source *source, const bjx_solution *solutio
     return false;
 }
 
+/* How far the skips' costs come from being integers: the least such distance, or 1 if none does. */
+static double finest_fraction(const bjx_source *source) {
+    double finest = 1;
+    for (int32_t row = 0; source->skip && row < source->rows; row++) {
+        double fraction = fabs(source->skip[row] - rint(source->skip[row]));
+        finest = bjx_min(fraction > 0 ? fraction : 1, finest);
+    }
+    return finest;
+}
+
 bool bjx_has_integer_totals(const bjx_source *source) {
-    for (int32_t row = 0; source->is_integer && source->skip && row < source->rows; row++)
-        if (source->skip[row] != floor(source->skip[row]))
-            return false;
-    return source->is_integer;
+    return source->is_integer && finest_fraction(source) == 1;
 }
 
 double bjx_allowed_gap(const bjx_source *source, const bjx_solution *solution) {
-    if (bjx_has_integer_totals(source))
-        return 0.5;
+    if (source->is_integer) {
+        double fraction = finest_fraction(source);
+        return fraction == 1 ? 0.5 : FRACTIONAL_GAP * fraction;
+    }
     magnitudes chosen = chosen_magnitudes(source, solution, INFINITY);
     /* A chosen 0, or a skip, has no size to compare, but may stand where a small gain was lost. */
     if (chosen.greatest > STAND_IN_RATIO && chosen.least > 1 && has_unpaid_row(source, solution))
@@ -122,7 +135,7 @@ double bjx_allowed_gap(const bjx_source *source, const bjx_solution *solution) {
     for (int tier = 0; tier < STAND_IN_TIERS && chosen.greatest > STAND_IN_RATIO * chosen.least;
          tier++)
         chosen = chosen_magnitudes(source, solution, chosen.greatest / STAND_IN_RATIO);
-    return source->is_integer ? bjx_min(chosen.scaled_sum, 0x1p-30) : chosen.scaled_sum;
+    return chosen.scaled_sum;
 }
 
 /* One that is larger than every net cost and price together is too dear to matter. */

@@ -10,7 +10,8 @@ static const double FIRST_INCREMENT = 0.1, INCREMENT_RATIO = 5;
  * costs' grain. A phase that rescans few rows is cheap enough to go finer. */
 static const double LAST_OF_DEPTH = 0.01, LAST_OF_GRAIN = 0.1, LAST_OF_GRAIN_IF_CHEAP = 0.02;
 
-/* Where ties leave the shortlists no depth, it ends at this share of the mean chosen cost. */
+/* Where ties leave the shortlists no depth, it ends at this share of the mean chosen cost, or,
+ * if that is 0, of the first increment. */
 static const double LAST_OF_COST = 1e-4;
 
 /* A row trusts its shortlist until an unlisted column may be better by this many increments. Most
@@ -27,6 +28,12 @@ enum {
 /* A phase leaves the square root of the rows, divided by this. */
 static const double ROOT_PER_ROW_LEFT = 12;
 
+/* Bids among ties are tried with at most one row in this many free, for this many bids a row. */
+enum {
+    ROWS_PER_FREE_AMONG_TIES = 3,
+    BIDS_AMONG_TIES = 8
+};
+
 /* These only guarantee an end, with no overflow. */
 static const double LARGEST_INCREMENT = BJX_SAFE_RANGE / 0x1p60;
 enum {
@@ -34,6 +41,9 @@ enum {
     MOST_PHASES = 40,
     MOST_LIFTS = 30
 };
+
+/* Bids overshoot by about this many increments. */
+static const double STRANDED_INCREMENTS = 2;
 
 /* A lift covers this share of the stranded columns' median depth. More would overshoot. */
 enum {
@@ -143,7 +153,7 @@ void bjx_bid_exactly(bjx_engine *engine, int64_t bids) {
 
 /* What one phase passes on to the next. */
 typedef struct auction {
-    double increment;
+    double increment, first_increment;
     /* The last few rows of a phase take most of its bids, and the next does as well without. */
     int32_t rows_to_leave;
 } auction;
@@ -156,14 +166,15 @@ static int32_t bid_for(bjx_engine *engine, auction state, int64_t bids_per_row) 
 /* Raises the increment until the phase ends. Rows that go on bidding all the same have too few
  * columns between them, or only stand-ins for the rest: every phase then leaves as many. */
 static void run_first_phase(bjx_engine *engine, auction *state) {
-    double first_increment = state->increment;
+
     int32_t earlier_left = engine->rows + 1;
     for (int raises = 0; bjx_is_running(engine); raises++) {
         int32_t left = bid_for(engine, *state, raises ? BIDS_AFTER_RAISING : BIDS_BEFORE_RAISING);
         if (left <= state->rows_to_leave)
             return;
         if (left == earlier_left || raises == MOST_RAISES) {
-            *state = (auction){first_increment, left + state->rows_to_leave};
+            state->increment = state->first_increment;
+            state->rows_to_leave += left;
             return;
         }
         earlier_left = left;
@@ -171,18 +182,8 @@ static void run_first_phase(bjx_engine *engine, auction *state) {
     }
 }
 
-/* In an unbalanced problem, bids overshoot and strand free columns below a price of 0. Lifting all
- * the prices draws rows back to them. False if too few are stranded to bother. */
-static bool lift_stranded_columns(bjx_engine *engine, auction state) {
-    double increment = state.increment;
-    int32_t stranded = 0;
-    for (int32_t col = 0; col < engine->cols; col++)
-        if (engine->row_of[col] == BJX_FREE && engine->price[col] < -2 * increment)
-            engine->by_col[stranded++] = -engine->price[col];
-    if (stranded <= 2 * (state.rows_to_leave + 1))
-        return false;
-    double rise =
-        bjx_max(2 * increment, bjx_sort_for_median(engine->by_col, stranded) / LIFTS_PER_DEPTH);
+/* Raises all the prices, though none above 0, and frees the rows that this upsets. */
+static void lift_prices(bjx_engine *engine, double rise) {
     bjx_lower_bounds(engine, rise);
     for (int32_t col = 0; col < engine->cols; col++) {
         if (engine->price[col] + rise > 0 && engine->row_of[col] != BJX_FREE)
@@ -193,6 +194,20 @@ static bool lift_stranded_columns(bjx_engine *engine, auction state) {
         if (engine->col_of[row] == BJX_SKIPPED)
             bjx_unpair(engine, row);
     bjx_count_work(engine, 4 * (int64_t)engine->cols);
+}
+
+/* In an unbalanced problem, bids overshoot and strand free columns below a price of 0. Lifting all
+ * the prices draws rows back to them. False if too few are stranded to bother. */
+static bool lift_stranded_columns(bjx_engine *engine, auction state) {
+    double shallow = STRANDED_INCREMENTS * state.increment;
+    int32_t stranded = 0;
+    for (int32_t col = 0; col < engine->cols; col++)
+        if (engine->row_of[col] == BJX_FREE && engine->price[col] < -shallow)
+            engine->by_col[stranded++] = -engine->price[col];
+    if (stranded <= 2 * (state.rows_to_leave + 1))
+        return false;
+    double depth = bjx_sort_for_median(engine->by_col, stranded);
+    lift_prices(engine, bjx_max(shallow, depth / LIFTS_PER_DEPTH));
     return true;
 }
 
@@ -209,7 +224,8 @@ static bool finish_phase(bjx_engine *engine, auction state) {
 
 /* Bids blur the ties between costs, and searches crawl among blurred ties. So where there are
  * many, the last phase ends by restoring them. */
-static bool ends_auction(bjx_engine *engine, double increment, bool was_cheap) {
+static bool ends_auction(bjx_engine *engine, auction state, bool was_cheap) {
+    double increment = state.increment;
     double grain = bjx_cost_grain(engine);
     if (increment <= grain * (was_cheap ? LAST_OF_GRAIN_IF_CHEAP : LAST_OF_GRAIN)) {
         bjx_round_prices(engine, grain);
@@ -217,17 +233,41 @@ static bool ends_auction(bjx_engine *engine, double increment, bool was_cheap) {
     }
     if (increment < LAST_OF_DEPTH * bjx_shortlist_depth(engine) && increment > grain)
         return true;
-    if (increment < LAST_OF_COST * bjx_mean_cost(engine) && increment > 100 * grain) {
+    double mean_cost = bjx_mean_cost(engine);
+    if (increment < LAST_OF_COST * (mean_cost > 0 ? mean_cost : state.first_increment) &&
+        increment > 100 * grain) {
         bjx_sharpen_prices(engine);
         return true;
     }
     return false;
 }
 
+/* Where few rows are free among heavy ties, the prices may be right already, and the rows need only
+ * find their way. Bids too small to change the order of the costs do that, or soon fail. */
+static bool bid_among_ties(bjx_engine *engine, int32_t rows_to_leave) {
+    double grain = bjx_cost_grain(engine);
+    if (grain == 0 || bjx_shortlist_depth(engine) > engine->tie_slack ||
+        bjx_count_free_rows(engine) > engine->rows / ROWS_PER_FREE_AMONG_TIES)
+        return false;
+    auction state = {.increment = LAST_OF_GRAIN / 2 * grain, .rows_to_leave = rows_to_leave};
+    if (bid_for(engine, state, BIDS_AMONG_TIES) > rows_to_leave)
+        return false;
+    /* To the nearest, unlike after an auction: most prices have fallen a little from where they
+     * were right. */
+    bjx_lower_bounds(engine, grain);
+    for (int32_t col = 0; col < engine->cols; col++)
+        engine->price[col] = rint(engine->price[col] / grain) * grain;
+    return true;
+}
+
 void bjx_run_auction(bjx_engine *engine, double increment) {
-    auction state = {increment > 0 ? increment : FIRST_INCREMENT * bjx_net_cost_spread(engine),
-                     (int32_t)(sqrt(engine->rows) / ROOT_PER_ROW_LEFT)};
-    state.increment = bjx_min(state.increment, LARGEST_INCREMENT);
+    int32_t rows_to_leave = (int32_t)(sqrt(engine->rows) / ROOT_PER_ROW_LEFT);
+    if (increment == 0 && bid_among_ties(engine, rows_to_leave))
+        return;
+    if (increment == 0)
+        increment = FIRST_INCREMENT * bjx_net_cost_spread(engine);
+    increment = bjx_min(increment, LARGEST_INCREMENT);
+    auction state = {increment, increment, rows_to_leave};
     for (int phase = 0; phase < MOST_PHASES && state.increment > 0; phase++) {
         int64_t earlier_rescans = engine->rescans;
         for (int32_t row = 0; row < engine->rows; row++)
@@ -237,8 +277,10 @@ void bjx_run_auction(bjx_engine *engine, double increment) {
         if (!finish_phase(engine, state))
             return;
         bool was_cheap = engine->rescans - earlier_rescans < engine->rows / 4;
-        if (ends_auction(engine, state.increment, was_cheap))
+        if (ends_auction(engine, state, was_cheap))
             return;
+        if (!bjx_is_balanced(engine->source)) /* takes back the overshoot before it strands any */
+            lift_prices(engine, STRANDED_INCREMENTS * state.increment);
         state.increment /= INCREMENT_RATIO;
     }
 }

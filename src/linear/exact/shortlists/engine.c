@@ -11,6 +11,11 @@ enum {
     BIDS_IN_SPARSE_AUCTION = 16
 };
 
+/* An unbalanced auction has stranded columns to mend, while its searches end sooner. */
+enum {
+    UNBALANCED_SLOWDOWN = 3
+};
+
 /* Searching whole rows is cheaper than an auction, if the costs spread over few enough grains. */
 enum {
     GRAINS_FOR_WHOLE_ROWS = 320,
@@ -158,9 +163,7 @@ static int32_t choose_greedily(bjx_engine *engine) {
  * run out, so the forecast doubles the latest; and the fewer are left, the more they may overrun.
  */
 static bool augment_free_rows(bjx_engine *engine, double budget) {
-    int32_t left = 0;
-    for (int32_t row = 0; row < engine->rows; row++)
-        left += engine->col_of[row] == BJX_FREE;
+    int32_t left = bjx_count_free_rows(engine);
     bjx_forget_searches(engine);
     double spent = 0;
     double latest = 0;
@@ -190,7 +193,8 @@ static bool settle_rows(bjx_engine *engine, double budget) {
 static double auction_work(const bjx_engine *engine) {
     double bid_work = (double)bjx_list_work(engine, bjx_sampled_row(engine, 0, 1));
     double bids = engine->source->offsets ? BIDS_IN_SPARSE_AUCTION : BIDS_IN_AUCTION;
-    return engine->rows * (SCANS_IN_AUCTION * (double)engine->scan_work + bids * bid_work);
+    return (bjx_is_balanced(engine->source) ? 1 : UNBALANCED_SLOWDOWN) * engine->rows *
+           (SCANS_IN_AUCTION * (double)engine->scan_work + bids * bid_work);
 }
 
 static bool suits_whole_rows(const bjx_engine *engine) {

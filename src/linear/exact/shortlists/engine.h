@@ -49,6 +49,10 @@ typedef struct bjx_engine {
 
     bjx_scanner *scanners;
     int scanner_count;
+    /* The rows last fetched together, for a source that has panels. */
+    double *panel;
+    int32_t panel_first, panel_end, last_row_read;
+
     bjx_search *search;
     int32_t *by_row; /* scratch, with room for one more */
     double *by_col;  /* scratch */
@@ -76,6 +80,8 @@ bjx_outcome bjx_run_engine(const bjx_source *source, const bjx_solver *solver, b
 
 /* shortlist.c */
 void bjx_take_shortlists(bjx_engine *engine);
+/* The costs of a dense row, until the next call. */
+const double *bjx_dense_row(bjx_engine *engine, int32_t row);
 /* Lists a dense row afresh, counting net costs within `slack` of its least as tied. */
 void bjx_rescan(bjx_engine *engine, int32_t row, double slack);
 /* Lists every row whose bound is -inf, over threads. */
@@ -146,6 +152,13 @@ static inline void bjx_count_work(bjx_engine *engine, int64_t work) {
 
 static inline double bjx_skip_cost(const bjx_engine *engine, int32_t row) {
     return engine->source->skip ? engine->source->skip[row] : INFINITY;
+}
+
+static inline int32_t bjx_count_free_rows(const bjx_engine *engine) {
+    int32_t count = 0;
+    for (int32_t row = 0; row < engine->rows; row++)
+        count += engine->col_of[row] == BJX_FREE;
+    return count;
 }
 
 /* Of a row that is matched or skipped. */

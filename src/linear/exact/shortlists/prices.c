@@ -120,7 +120,7 @@ static int32_t undercut_rivals(bjx_engine *engine, int32_t row, double own) {
                      list->count};
     int32_t count = costs.count;
     if (list->bound < own - engine->tie_slack) {
-        costs = bjx_read_row(engine->source, row, scanner->rows);
+        costs = (bjx_row){bjx_dense_row(engine, row), NULL, engine->cols};
         bjx_scan scan = {.cols = engine->cols,
                          .costs = costs.costs,
                          .prices = engine->price,

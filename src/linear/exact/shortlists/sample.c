@@ -95,21 +95,35 @@ static double common_divisor(double a, double b, double noise) {
     return a;
 }
 
+/* The greatest step that the costs seen are multiples of; 0 once they have none. */
+typedef struct divisor {
+    double grain, largest;
+} divisor;
+
+static void divide_into(divisor *seen, const double *costs, int32_t count, int32_t step) {
+    for (int32_t k = 0; k < count && (seen->grain > 0 || seen->largest == 0); k += step) {
+        double cost = fabs(costs[k]);
+        if (cost == 0 || cost > BJX_SAFE_RANGE)
+            continue;
+        double largest = seen->largest = bjx_max(seen->largest, cost);
+        double grain = common_divisor(cost, seen->grain, GRAIN_NOISE * largest);
+        /* Dividing afresh sheds the rounding that Euclid gathered. */
+        seen->grain = grain > FINEST_GRAIN * largest ? largest / rint(largest / grain) : 0;
+    }
+}
+
 double bjx_cost_grain(const bjx_engine *engine) {
-    double grain = 0;
-    double largest = 0;
+    divisor seen = {0};
     for (int k = 0; k < ROWS_FOR_LISTS; k++) {
         const bjx_shortlist *list = bjx_list_of(engine, bjx_sampled_row(engine, k, ROWS_FOR_LISTS));
-        for (int32_t entry = 0; entry < list->count && entry < COSTS_FOR_GRAIN; entry++) {
-            double cost = fabs(engine->list_costs[list->begin + entry]);
-            if (cost == 0 || cost > BJX_SAFE_RANGE)
-                continue;
-            largest = bjx_max(largest, cost);
-            grain = common_divisor(cost, grain, GRAIN_NOISE * largest);
-            if (grain < FINEST_GRAIN * largest || grain == 0)
-                return 0;
-            grain = largest / rint(largest / grain); /* sheds the rounding that Euclid gathered */
-        }
+        divide_into(&seen, engine->list_costs + list->begin,
+                    list->count < COSTS_FOR_GRAIN ? list->count : COSTS_FOR_GRAIN, 1);
     }
-    return grain;
+    /* Lists of nothing but zeros tell nothing. */
+    for (int k = 0, rows = seen.largest == 0 ? ROWS_FOR_SPREAD : 0; k < rows; k++) {
+        bjx_row row = bjx_read_row(engine->source, bjx_sampled_row(engine, k, rows),
+                                   engine->scanners[0].rows);
+        divide_into(&seen, row.costs, row.count, row.count / COSTS_FOR_SPREAD + 1);
+    }
+    return seen.grain;
 }

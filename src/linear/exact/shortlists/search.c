@@ -190,7 +190,7 @@ static void offer_whole_row(bjx_engine *engine, int32_t row) {
     bjx_scanner *scanner = &engine->scanners[0];
     double base = search->visits[row].base;
     bjx_scan scan = {.cols = engine->cols,
-                     .costs = bjx_read_row(engine->source, row, scanner->rows).costs,
+                     .costs = bjx_dense_row(engine, row),
                      .prices = engine->price,
                      .found = scanner->found};
     int32_t count = engine->kernels->improvable(&scan, search->distance, base, search->limit);
@@ -244,8 +244,8 @@ static bool guess_free_tie(bjx_engine *engine, int32_t row) {
 }
 
 static void look_past_bound(bjx_engine *engine, int32_t row) {
-if (guess_free_tie(engine, row))
-return;
+    if (guess_free_tie(engine, row))
+        return;
     visit *visited = &engine->search->visits[row];
     if (visited->was_rescanned ||
         engine->search->nothing_free_up_to[bjx_eldest_twin(engine, row)] >=

@@ -19,6 +19,11 @@ enum {
     MOST_COSTS_FOR_FAVOURITES = 1 << 25
 };
 
+/* Rows that follow within this many count as being read in order. */
+enum {
+    ROWS_IN_ORDER = 2
+};
+
 static void take_scanners(bjx_engine *engine, int count) {
     bjx_workspace *workspace = engine->solver->workspace;
     size_t padded_cols = bjx_round_up((size_t)engine->cols + 1, BJX_SCAN_PADDING);
@@ -61,6 +66,7 @@ void bjx_take_shortlists(bjx_engine *engine) {
     engine->scan_work = WORK_PER_SHORTLIST + (int64_t)(source->work_per_cost * engine->cols);
     take_scanners(engine, bjx_worker_count(source->is_serial ? 1 : engine->solver->threads,
                                            (double)engine->scan_work * engine->rows));
+    engine->panel = BJX_TAKE(workspace, source->panel * bjx_row_pitch(source), double);
     size_t room = (size_t)engine->rows * BJX_SHORTLIST_ROOM;
     engine->list_cols = engine->dense_list_cols = BJX_TAKE(workspace, room, int32_t);
     engine->list_costs = engine->dense_list_costs = BJX_TAKE(workspace, room, double);
@@ -108,10 +114,26 @@ static void list_row(const bjx_engine *engine, bjx_scanner *scanner, int32_t row
     }
 }
 
+const double *bjx_dense_row(bjx_engine *engine, int32_t row) {
+    const bjx_source *source = engine->source;
+    size_t pitch = bjx_row_pitch(source);
+    /* A panel repays its cost only while rows are wanted in order. */
+    bool is_in_order = row > engine->last_row_read && row <= engine->last_row_read + ROWS_IN_ORDER;
+    engine->last_row_read = row;
+    if (row >= engine->panel_end || row < engine->panel_first) {
+        if (source->panel == 1 || !is_in_order)
+            return bjx_read_row(source, row, engine->scanners[0].rows).costs;
+        engine->panel_first = row;
+        engine->panel_end = row + source->panel < engine->rows ? row + source->panel : engine->rows;
+        source->fetch(source, row, engine->panel_end - row, engine->panel, pitch);
+    }
+    return engine->panel + (row - engine->panel_first) * pitch;
+}
+
 void bjx_rescan(bjx_engine *engine, int32_t row, double slack) {
     row = bjx_eldest_twin(engine, row);
     bjx_scanner *scanner = &engine->scanners[0];
-    bjx_scan scan = {.costs = bjx_read_row(engine->source, row, scanner->rows).costs,
+    bjx_scan scan = {.costs = bjx_dense_row(engine, row),
 
                      .tie_slack = slack,
                      .free_cols = engine->free_cols,
