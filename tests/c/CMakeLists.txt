@@ -24,3 +24,8 @@ foreach(source ${programs})
 endforeach()
 
 target_link_options(test_allocation PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+
+add_executable(example_assign ${PROJECT_SOURCE_DIR}/examples/assign.c)
+target_link_libraries(example_assign PRIVATE bijex_shared)
+add_test(NAME example_assign COMMAND example_assign)
+set_tests_properties(example_assign PROPERTIES PASS_REGULAR_EXPRESSION "6 hours in all")
