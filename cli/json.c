@@ -88,6 +88,17 @@ void bjx_json_reals(bjx_json_object *object, const char *key, const double *item
     bjx_print(object->out, "]");
 }
 
+void bjx_json_names(bjx_json_object *object, const char *key, const bjx_names *names,
+                    const int64_t *indices, size_t count) {
+    write_key(object, key);
+    bjx_print(object->out, "[");
+    for (size_t k = 0; k < count; k++) {
+        (void)fputs(k ? ", " : "", object->out);
+        write_text(object->out, bjx_name_at(names, (size_t)indices[k]));
+    }
+    bjx_print(object->out, "]");
+}
+
 void bjx_json_table(bjx_json_object *object, const char *key, const bjx_table *table) {
     FILE *out = object->out;
     const char *brackets = table->headings ? "{}" : "[]";

@@ -27,6 +27,10 @@ void bjx_json_integers(bjx_json_object *object, const char *key, const int64_t *
                        size_t count);
 void bjx_json_reals(bjx_json_object *object, const char *key, const double *items, size_t count);
 
+/* The names that have these indices. */
+void bjx_json_names(bjx_json_object *object, const char *key, const bjx_names *names,
+                    const int64_t *indices, size_t count);
+
 /* A list of the table's rows: objects if it has headings, and otherwise lists. */
 void bjx_json_table(bjx_json_object *object, const char *key, const bjx_table *table);
 

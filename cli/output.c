@@ -20,6 +20,10 @@ static const char *extension_of(const char *path) {
     return dot && !strchr(dot, '/') ? dot : "";
 }
 
+bool bjx_has_extension(const char *path, const char *extension) {
+    return strcasecmp(extension_of(path), extension) == 0;
+}
+
 static _Noreturn void fail_to_write(const char *path, int error) {
     bjx_fail("cannot write %s: %s", path, strerror(error));
 }
@@ -112,7 +116,7 @@ static void write_file(const char *path, bjx_writer write, const void *answer) {
 }
 
 void bjx_deliver(const bjx_destinations *to, const bjx_writers *writers, const void *answer) {
-    bool wants_json = to->output && strcasecmp(extension_of(to->output), ".json") == 0;
+    bool wants_json = to->output && bjx_has_extension(to->output, ".json");
     const char *paths[] = {to->output, to->plot};
     bjx_writer forms[] = {wants_json ? writers->json : writers->csv, writers->svg};
     bjx_writer printed = to->json ? writers->json : writers->table;

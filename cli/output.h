@@ -26,6 +26,9 @@ typedef struct bjx_writers {
     bjx_writer table, json, csv, svg;
 } bjx_writers;
 
+/* In either letter case. `extension` begins with its dot. */
+bool bjx_has_extension(const char *path, const char *extension);
+
 /* Fails, before any time is spent, if a file could not be written or would replace an input. */
 void bjx_check_destinations(const bjx_destinations *to, bjx_paths inputs);
 

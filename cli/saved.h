@@ -6,6 +6,9 @@
 #include "bijex/formats.h"
 #include "json.h"
 
+/* Spreadsheets keep 15 digits of a float. */
+#define BJX_SAVED_PRECISION 1e-14
+
 typedef struct bjx_saved {
     bjx_assignment answer; /* its pairs; also its duals and shape, if `u` and `v` are set */
     bool has_total;

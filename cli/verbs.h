@@ -13,6 +13,7 @@ typedef struct bjx_verb {
 extern const bjx_verb bjx_assign_verb;
 extern const bjx_verb bjx_qap_verb;
 extern const bjx_verb bjx_plan_verb;
+extern const bjx_verb bjx_tsp_verb;
 extern const bjx_verb bjx_verify_verb;
 
 #endif

@@ -6,17 +6,15 @@
 #include "process.h"
 #include "qap_saved.h"
 #include "saved.h"
+#include "tsp_input.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-/* Spreadsheets keep 15 digits of a float. */
-static const double SAVED_PRECISION = 1e-14;
-
 static bool is_same_cost(bjx_total claimed, bjx_total actual) {
     if (claimed.is_integer && actual.is_integer)
         return claimed.high == actual.high && claimed.low == actual.low;
-    double tolerance = actual.is_integer ? 0 : SAVED_PRECISION * fabs(actual.value);
+    double tolerance = actual.is_integer ? 0 : BJX_SAVED_PRECISION * fabs(actual.value);
     return fabs(claimed.value - actual.value) <= tolerance;
 }
 
@@ -113,24 +111,30 @@ static bool verify_each(const bjx_problems *problems, const bjx_saved *saved,
     return all_accepted;
 }
 
-static int verify_placement(bjx_problems *matrices, const bjx_qap_extras *extras,
-                            const bjx_read_options *reading, bjx_input *answer, bool json) {
-    bjx_verdict verdict = bjx_judge_placement(matrices, extras, reading, answer);
+static int conclude(bjx_verdict verdict, bjx_input *answer, bool json) {
     (json ? write_verdict : print_verdict)(&verdict, NULL);
     bjx_print(stdout, "%s", json ? "\n" : "");
     bjx_close_input(answer);
-    bjx_free_problems(matrices);
     return verdict.accepted ? BJX_EXIT_ANSWERED : BJX_EXIT_UNANSWERED;
+}
+
+static int verify_placement(bjx_problems *matrices, const bjx_qap_extras *extras,
+                            const bjx_read_options *reading, bjx_input *answer, bool json) {
+    bjx_verdict verdict = bjx_judge_placement(matrices, extras, reading, answer);
+    bjx_free_problems(matrices);
+    return conclude(verdict, answer, json);
 }
 
 static int run(int argc, char **argv) {
     bjx_assign_options objective = {0};
     bjx_read_options reading = {0};
     bjx_qap_extras extras = {0};
+    bjx_tsp_extras route = {0};
     bool json = false;
     const bjx_option options[] = {
         BJX_OBJECTIVE_OPTIONS(&objective),
         BJX_QAP_OPTIONS(&extras),
+        BJX_TSP_OPTIONS(&route),
         BJX_CONTROL_OPTIONS(&objective.control),
         {"json", NULL, bjx_parse_flag, &json, "print the verdict as JSON"},
         BJX_READ_OPTIONS(&reading),
@@ -141,8 +145,10 @@ static int run(int argc, char **argv) {
         bjx_fail("verify needs a problem and an answer; see `bijex verify --help`");
     const char *answer_path = paths.items[--paths.count];
 
-    bjx_problems problems = bjx_read_problems(paths, &reading);
     bjx_input answer = bjx_open_input(answer_path);
+    if (paths.count == 1 && bjx_is_tour(&answer))
+        return conclude(bjx_judge_tour(paths.items[0], &reading, &route, &answer), &answer, json);
+    bjx_problems problems = bjx_read_problems(paths, &reading);
     if (extras.linear || extras.fixed || bjx_is_qap_answer(&problems, &answer))
         return verify_placement(&problems, &extras, &reading, &answer, json);
     bjx_check_direction(&problems, objective.maximize);
@@ -162,7 +168,8 @@ const bjx_verb bjx_verify_verb = {
              "columns row, col and, if you like, cost. Indices count from 0. Give --maximize\n"
              "and --cost-limit as they were given to the solver.\n\n"
              "For an answer of qap, or a QAPLIB solution, give the files that qap takes. Its\n"
-             "placement and total are checked, but not whether a better one exists.\n",
+             "placement and total are checked, but not whether a better one exists.\n"
+             "The same goes for a tour: TSPLIB's, or the JSON or CSV that tsp writes.\n",
     .examples = "  bijex verify costs.txt answer.json\n"
                 "  bijex verify scores.csv pairs.csv --maximize\n"
                 "  bijex assign costs.txt --json | bijex verify costs.txt -\n",

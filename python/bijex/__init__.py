@@ -28,6 +28,7 @@ from ._qap import Placement, QapProblem, qap
 from ._read import read
 from ._results import NetworkReport
 from ._soft import soft_assign, soft_assign_vjp
+from ._tsp import Tour, TspProblem, tsp
 from ._verify import Verdict, verify
 
 __all__ = [
@@ -38,6 +39,8 @@ __all__ = [
     "Placement",
     "Plan",
     "QapProblem",
+    "Tour",
+    "TspProblem",
     "Verdict",
     "__version__",
     "assign",
@@ -51,5 +54,6 @@ __all__ = [
     "simd_name",
     "soft_assign",
     "soft_assign_vjp",
+    "tsp",
     "verify",
 ]

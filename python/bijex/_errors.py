@@ -8,6 +8,7 @@ from ._inputs import Labels, Names
 
 if TYPE_CHECKING:
     from ._plan import Plan
+    from ._tsp import Tour
 
 # Enough to recognise a group; the exception's attributes hold all of it.
 _MOST_LABELS_SHOWN = 8
@@ -19,15 +20,17 @@ class InfeasibleError(ValueError):
     partial: an Assignment with the best of the largest matchings, or the best Plan.
     competing_rows, competing_cols: rows that between them allow only these, fewer, columns; or,
         if rows outnumber columns, columns that allow only these, fewer, rows.
+
+    From tsp, `partial` is the Tour with the fewest forbidden edges found, and nothing competes.
     """
 
     __module__ = "bijex"
 
-    def __init__(self, message: str, partial: "Assignment | Plan") -> None:
+    def __init__(self, message: str, partial: "Assignment | Plan | Tour") -> None:
         super().__init__(message)
         self.partial = partial
-        self.competing_rows = partial.competing_rows
-        self.competing_cols = partial.competing_cols
+        self.competing_rows: Any = getattr(partial, "competing_rows", None)
+        self.competing_cols: Any = getattr(partial, "competing_cols", None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (str(self), self.partial), self.__dict__

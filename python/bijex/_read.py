@@ -1,5 +1,6 @@
 """read: a problem from any file that the command takes."""
 
+import contextlib
 import os
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._inputs import NamedMatrix
 from ._qap import QapProblem
+from ._tsp import from_file
 
 # As in the command: a small gzip file must not be able to fill all memory.
 _MOST_UNPACKED_GIB = 8
@@ -44,12 +46,16 @@ def read(
 
     Returns an array or a scipy.sparse.csr_array for assign, or a 3-D array for assign_batch.
     A table with names gives a NamedMatrix, for assign or plan. QAPLIB gives a QapProblem.
+    tsp takes the TspProblem or NamedMatrix of a TSPLIB file or a table of places. A TSPLIB tour
+    gives its cities, counted from 0.
     Raises ValueError, with the file and the line, if the contents are not a problem.
     """
     try:
         contents = _read_bytes(path)
         if encoding is not None:
             contents = np.frombuffer(bytearray(str(contents.data, encoding), "utf-8"), np.uint8)
+        if format == "auto" and (cities := _read_cities(contents, decimal)) is not None:
+            return cities
         file = _MatrixFile(*_core.read_matrix(contents, format, decimal))
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
@@ -57,6 +63,19 @@ def read(
     if file.format == "qaplib":
         return QapProblem(*values)
     return values if file.row_names is None else NamedMatrix(values, file.row_names, file.col_names)
+
+
+def _read_cities(contents: NDArray[np.uint8], decimal: str | None) -> Any:
+    """None for a table of names, x and y alone: those may be costs, and tsp takes it as it is."""
+    kind = _core.tsp_contents_of(contents)
+    if kind == "places":
+        with contextlib.suppress(ValueError):
+            headings = _MatrixFile(*_core.read_matrix(contents, "auto", decimal)).col_names
+            if headings and {name.lower() for name in headings} <= set("xyz"):
+                return None
+    if kind == "tour":
+        return _core.read_tour(contents)
+    return from_file(_core.read_tsp(contents, decimal)) if kind else None
 
 
 def read_qaplib_solution(path: str | os.PathLike[str], facilities: int) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._qap import QapProblem, prepare, read_permutation
-from ._read import read_qaplib_solution
+from ._read import read, read_qaplib_solution
+from ._tsp import Tour, TspProblem, pose, read_order
 
 
 class Verdict(NamedTuple):
@@ -46,6 +47,7 @@ def verify(
     maximize: bool = False,
     cost_limit: float | None = None,
     time_limit: float | None = None,
+    **route: Any,
 ) -> Verdict:
     """Check that an answer is allowed and optimal, with code that the solvers do not share.
 
@@ -56,11 +58,18 @@ def verify(
     For a QapProblem, the answer is a Placement, a permutation, a mapping with `permutation` and
     perhaps `total`, or the path of a QAPLIB solution. Whether it is the best is not checked.
 
+    For a problem of tsp, the answer is a Tour or a mapping with `tour`; for a TspProblem, also a
+    list of cities or the path of a TSPLIB tour. Give `latlon`, `start`, `end` and `fixed_edges` as
+    they were given to tsp. Whether it is the shortest is not checked.
+
     A wrong answer gives a false Verdict. Only malformed input raises ValueError.
 
     >>> verify([[1, 2], [3, 5]], ([0, 1], [0, 1])).finding
     'suboptimal'
     """
+    has_tour = isinstance(answer, Tour) or (isinstance(answer, Mapping) and "tour" in answer)
+    if has_tour or route or isinstance(problem, TspProblem):
+        return _verify_tour(problem, answer, **route)
     if isinstance(problem, QapProblem):
         return _verify_placement(problem, answer)
     claim = _read_claim(_fields_of(answer))
@@ -75,9 +84,20 @@ def _verify_placement(problem: QapProblem, answer: Any) -> Verdict:
     prepared = prepare(problem)
     if isinstance(answer, str | os.PathLike):
         answer = read_qaplib_solution(answer, np.shape(prepared.parts[0])[0])
-    total = answer.get("total") if isinstance(answer, Mapping) else getattr(answer, "total", None)
     permutation = read_permutation(answer, prepared, "the answer")
-    return Verdict(*_core.verify_qap(prepared.parts, permutation, _split_total(total)))
+    return Verdict(*_core.verify_qap(prepared.parts, permutation, _total_of(answer)))
+
+
+def _verify_tour(problem: Any, answer: Any, latlon: bool = False, **route: Any) -> Verdict:
+    posed = pose(problem, "latlon" if latlon else None, **route)
+    if isinstance(answer, str | os.PathLike):
+        answer = read(answer)
+    return Verdict(*_core.verify_tour(posed, read_order(answer, posed), _total_of(answer)))
+
+
+def _total_of(answer: Any) -> tuple[float, bool, int, int] | None:
+    is_mapping = isinstance(answer, Mapping)
+    return _split_total(answer.get("total") if is_mapping else getattr(answer, "total", None))
 
 
 def _fields_of(answer: Any) -> Mapping[str, Any]:

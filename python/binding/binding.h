@@ -31,6 +31,7 @@ extern PyMethodDef bjx_py_network_functions[];
 extern PyMethodDef bjx_py_qap_functions[];
 extern PyMethodDef bjx_py_plan_functions[];
 extern PyMethodDef bjx_py_read_functions[];
+extern PyMethodDef bjx_py_tsp_functions[];
 extern PyMethodDef bjx_py_verify_functions[];
 
 /* A bjx_blas_finder. */

@@ -1,4 +1,6 @@
 /* The half of bijex.read that parses a matrix file into arrays. */
+#include "read.h"
+
 #include "arguments.h"
 #include "call.h"
 #include "matrix.h"
@@ -39,7 +41,7 @@ static double infinity_of(const bjx_matrix_file *file) {
     return file->minus_infinity.line != 0 ? -INFINITY : 0;
 }
 
-static PyObject *list_or_none(const bjx_names *names) {
+PyObject *bjx_py_list_or_none(const bjx_names *names) {
     if (!names)
         return Py_NewRef(Py_None);
     PyObject *list = PyList_New((Py_ssize_t)bjx_names_count(names));
@@ -69,8 +71,8 @@ static PyObject *describe(const bjx_matrix_file *file, PyObject *capsule, PyObje
                          view_or_none(matrix->forbidden, count, NPY_BOOL, capsule),
                          view_or_none(offsets, matrix->rows + 1, NPY_INT64, capsule),
                          view_or_none(matrix->indices, count, NPY_INT64, capsule),
-                         infinity_of(file), list_or_none(file->row_names),
-                         list_or_none(file->col_names));
+                         infinity_of(file), bjx_py_list_or_none(file->row_names),
+                         bjx_py_list_or_none(file->col_names));
 }
 
 /* `bytes` is a writable array of uint8, which the values may view. */
@@ -97,6 +99,15 @@ static PyObject *parse(PyObject *bytes, const bjx_read_options *options) {
     return result;
 }
 
+bool bjx_py_read_decimal(PyObject *value, char *decimal) {
+    static const char *const marks[] = {".", ",", NULL};
+    int choice = -1;
+    if (!bjx_py_read_choice(value, "decimal", marks, &choice))
+        return false;
+    *decimal = choice < 0 ? '\0' : marks[choice][0];
+    return true;
+}
+
 static PyObject *read_matrix(PyObject *Py_UNUSED(module), PyObject *args) {
     enum {
         MOST_FORMATS = 16
@@ -104,15 +115,14 @@ static PyObject *read_matrix(PyObject *Py_UNUSED(module), PyObject *args) {
     const char *formats[MOST_FORMATS + 1] = {0};
     for (int k = 0; k < MOST_FORMATS; k++)
         formats[k] = bjx_format_name((bjx_format)k);
-    static const char *const decimals[] = {".", ",", NULL};
     PyObject *bytes = NULL, *format_name = NULL, *decimal_name = NULL;
-    int format = BJX_FORMAT_AUTO, decimal = -1;
+    int format = BJX_FORMAT_AUTO;
+    bjx_read_options options = {0};
     if (!PyArg_ParseTuple(args, "O!OO", &PyArray_Type, &bytes, &format_name, &decimal_name) ||
         !bjx_py_read_choice(format_name, "format", formats, &format) ||
-        !bjx_py_read_choice(decimal_name, "decimal", decimals, &decimal))
+        !bjx_py_read_decimal(decimal_name, &options.decimal))
         return NULL;
-    bjx_read_options options = {.format = (bjx_format)format,
-                                .decimal = decimal < 0 ? '\0' : decimals[decimal][0]};
+    options.format = (bjx_format)format;
     return parse(bytes, &options);
 }
 

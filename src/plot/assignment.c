@@ -192,40 +192,26 @@ char *bjx_plot_assignment(const bjx_matrix *cost, const bjx_assignment *answer, 
     return bjx_svg_close(&svg);
 }
 
-/* Maps points onto the page, at one scale for both axes. */
 typedef struct view {
     const bjx_matrix *sets[2];
-    bjx_point least, greatest;
-    double extent;
+    bjx_frame frame;
 } view;
 
 /* Halved, so that differences cannot overflow. Points on a line get a level for each set. */
 static bjx_point coordinates_of(const view *scene, int set, size_t index) {
     bjx_total x = {0};
-    bjx_total y = {.value = set ? 0 : scene->extent / 2};
+    bjx_total y = {.value = set ? 0 : scene->frame.extent / 2};
     bjx_cost_at(scene->sets[set], (int64_t)index, 0, &x);
     bjx_cost_at(scene->sets[set], (int64_t)index, 1, &y);
     return (bjx_point){x.value / 2, y.value / 2};
 }
 
 static void measure(view *scene) {
-    scene->least = (bjx_point){INFINITY, INFINITY};
-    scene->greatest = (bjx_point){-INFINITY, -INFINITY};
+    bjx_frame frame = bjx_empty_frame();
     for (int set = 0; set < 2; set++)
-        for (size_t k = 0; k < scene->sets[set]->rows; k++) {
-            bjx_point at = coordinates_of(scene, set, k);
-            scene->least = (bjx_point){fmin(scene->least.x, at.x), fmin(scene->least.y, at.y)};
-            scene->greatest =
-                (bjx_point){fmax(scene->greatest.x, at.x), fmax(scene->greatest.y, at.y)};
-        }
-    scene->extent = fmax(scene->greatest.x - scene->least.x, scene->greatest.y - scene->least.y);
-}
-
-static bjx_point on_page(const view *scene, bjx_point at) {
-    if (!(scene->extent > 0))
-        return (bjx_point){BJX_SVG_MARGIN, BJX_SVG_HEADING};
-    return (bjx_point){BJX_SVG_MARGIN + (at.x - scene->least.x) / scene->extent * PLOT_SIDE,
-                       BJX_SVG_HEADING + (scene->greatest.y - at.y) / scene->extent * PLOT_SIDE};
+        for (size_t k = 0; k < scene->sets[set]->rows; k++)
+            bjx_widen_frame(&frame, coordinates_of(scene, set, k));
+    scene->frame = frame;
 }
 
 static void draw_set(bjx_svg *svg, const view *scene, int set, const char *style) {
@@ -233,7 +219,7 @@ static void draw_set(bjx_svg *svg, const view *scene, int set, const char *style
     double radius = fmax(1, fmin(5, 60 / sqrt((double)count + 1)));
     bjx_svg_begin_group(svg, style);
     for (size_t k = 0; k < count; k += stride_for(count))
-        bjx_svg_circle(svg, on_page(scene, coordinates_of(scene, set, k)), radius, "");
+        bjx_svg_circle(svg, bjx_on_page(&scene->frame, coordinates_of(scene, set, k)), radius, "");
     bjx_svg_end_group(svg);
 }
 
@@ -247,13 +233,16 @@ char *bjx_plot_points(const bjx_matrix *x, const bjx_matrix *y, const bjx_assign
                           ? "A sample; the first set is blue, the second orange."
                           : "The first set is blue, the second orange.";
     bjx_svg svg;
-    if (!bjx_svg_open(&svg, on_page(&scene, (bjx_point){scene.greatest.x, scene.least.y}), title,
-                      caption_of(answer, key).text))
+    if (!bjx_svg_open(
+            &svg,
+            bjx_on_page(&scene.frame, (bjx_point){scene.frame.greatest.x, scene.frame.least.y}),
+            title, caption_of(answer, key).text))
         return NULL;
     bjx_svg_begin_group(&svg, "stroke=\"" BJX_GREY "\"");
     for (size_t k = 0; k < answer->pair_count; k += stride_for(answer->pair_count))
-        bjx_svg_line(&svg, on_page(&scene, coordinates_of(&scene, 0, (size_t)answer->rows[k])),
-                     on_page(&scene, coordinates_of(&scene, 1, (size_t)answer->cols[k])), "");
+        bjx_svg_line(
+            &svg, bjx_on_page(&scene.frame, coordinates_of(&scene, 0, (size_t)answer->rows[k])),
+            bjx_on_page(&scene.frame, coordinates_of(&scene, 1, (size_t)answer->cols[k])), "");
     bjx_svg_end_group(&svg);
     draw_set(&svg, &scene, 0, "fill=\"" BJX_BLUE "\"");
     draw_set(&svg, &scene, 1, "fill=\"" BJX_ORANGE "\"");

@@ -9,6 +9,27 @@
 static const double TITLE_CHARACTER = 11;
 static const double CAPTION_CHARACTER = 6.4;
 
+static const double FRAME_SIDE = 720;
+
+bjx_frame bjx_empty_frame(void) {
+    return (bjx_frame){{INFINITY, INFINITY}, {-INFINITY, -INFINITY}, 0};
+}
+
+void bjx_widen_frame(bjx_frame *frame, bjx_point point) {
+    frame->least = (bjx_point){fmin(frame->least.x, point.x), fmin(frame->least.y, point.y)};
+    frame->greatest =
+        (bjx_point){fmax(frame->greatest.x, point.x), fmax(frame->greatest.y, point.y)};
+    frame->extent = fmax(frame->greatest.x - frame->least.x, frame->greatest.y - frame->least.y);
+}
+
+bjx_point bjx_on_page(const bjx_frame *frame, bjx_point point) {
+    if (!(frame->extent > 0))
+        return (bjx_point){BJX_SVG_MARGIN, BJX_SVG_HEADING};
+    return (bjx_point){BJX_SVG_MARGIN + (point.x - frame->least.x) / frame->extent * FRAME_SIDE,
+                       BJX_SVG_HEADING +
+                           (frame->greatest.y - point.y) / frame->extent * FRAME_SIDE};
+}
+
 static void put(bjx_svg *svg, const char *markup) {
     (void)fputs(markup, svg->stream);
 }

@@ -24,6 +24,16 @@ typedef struct bjx_point {
     double x, y;
 } bjx_point;
 
+/* The bounds of some points, which map onto the page at one scale for both axes, with y upwards. */
+typedef struct bjx_frame {
+    bjx_point least, greatest;
+    double extent; /* the longer side */
+} bjx_frame;
+
+bjx_frame bjx_empty_frame(void);
+void bjx_widen_frame(bjx_frame *frame, bjx_point point);
+bjx_point bjx_on_page(const bjx_frame *frame, bjx_point point);
+
 /* Begins a page for a drawing that ends at `corner`, widened if the title or caption need it.
  * Returns false if memory runs out. */
 bool bjx_svg_open(bjx_svg *svg, bjx_point corner, const char *title, const char *caption);

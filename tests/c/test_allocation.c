@@ -1,6 +1,7 @@
 /* Fails each allocation of a call in turn. The linker sends the library's allocations here. */
 #include "bijex/formats.h"
 #include "bijex/qap.h"
+#include "bijex/tsp.h"
 #include "support/answer.h"
 #include "support/files.h"
 #include "support/harness.h"
@@ -166,6 +167,32 @@ TEST(quadratic_assignment_survives) {
         }
     }
 }
+
+TEST(the_travelling_salesman_survives) {
+    enum {
+        N = 120
+    };
+    static int32_t values[N * N];
+    for (int32_t k = 0; k < N * N; k++)
+        values[k] = k * k % 9973;
+    const bjx_tsp_problem problems[] = {
+        {BJX_TSP_EUCLIDEAN, .data = {values, BJX_INT32, N, .cols = 2}},
+        {BJX_TSP_EUCLIDEAN, .data = {values, BJX_INT32, N * 8, .cols = 2}},
+        {BJX_TSP_EUCLIDEAN, .data = {values, BJX_INT32, 9, .cols = 2}},
+        {BJX_TSP_MATRIX, .data = {values, BJX_INT32, N / 2, .cols = N / 2}},
+    };
+    for (size_t k = 0; k < COUNT(problems); k++) {
+        bjx_tsp_options options = {.method = k == 1 ? BJX_TSP_CHRISTOFIDES : BJX_TSP_AUTO};
+        bool has_failed = true;
+        for (long spared = 0; has_failed; spared++) {
+            bjx_tsp_result result = {.tour = (int64_t[N * 8]){0}};
+            countdown = spared;
+            bjx_error error = bjx_tsp(&problems[k], &options, NULL, &result);
+            has_failed = atomic_exchange(&countdown, -1) < 0;
+            assert_int_equal(error, has_failed ? BJX_OUT_OF_MEMORY : BJX_OK);
+        }
+    }
+}
 #endif
 
 int main(void) {
@@ -178,6 +205,7 @@ int main(void) {
         cmocka_unit_test(the_readers_survive),
 #ifndef BJX_LINEAR_ONLY
         cmocka_unit_test(quadratic_assignment_survives),
+        cmocka_unit_test(the_travelling_salesman_survives),
 #endif
     };
     return RUN_TESTS(tests);

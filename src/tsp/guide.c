@@ -1,0 +1,190 @@
+#include "tsp/guide.h"
+
+#include "base/scalar.h"
+#include "bijex/assign.h"
+
+#include <string.h>
+
+/* Edges for each node. More of each miss fewer good ones, and slow every step. */
+enum {
+    FIRST_NEAREST = 6,
+    PRICED_NEAREST = 5,
+    CANDIDATES = 8,
+    EDGES_PER_PHASE = PRICED_NEAREST + 3, /* with those of a tour and two spanning trees */
+    EDGE_CAPACITY = FIRST_NEAREST + (1 << BJX_MAX_AXES) + 2 + EDGES_PER_PHASE,
+};
+
+/* An ascent has phases, after each of which the graph gains the edges that it turned out to lack.
+ * More phases and steps tighten the bound, and leave less time for tours. */
+enum {
+    PHASES = 3,
+    USUAL_STEPS = 40,
+    FEWEST_STEPS = 15,
+    MOST_STEPS = 500
+};
+static const double FIRST_SHARE = 2;
+static const double LAST_SHARE = 0.03;
+static const double SECONDS_PER_EDGE_STEP = 3e-8;
+
+/* An edge's weight counts this much less than its alpha, so does little but break ties. */
+static const int64_t TIE_DIVISOR = 1000;
+
+static bool has_ended(const bjx_guide *guide) {
+    return guide->stop->stopped || guide->workspace->failed;
+}
+
+static int64_t penalised(const bjx_guide *guide, int32_t index) {
+    const bjx_tsp_edge *edge = &guide->graph.edges.items[index];
+    return edge->weight + guide->space.penalties[edge->a] + guide->space.penalties[edge->b];
+}
+
+static void choose_candidates(bjx_guide *guide) {
+    if (bjx_rank_edges(&guide->graph.edges, guide->keys, guide->ranking, guide->workspace,
+                       guide->stop))
+        bjx_choose_candidates(&guide->candidates, &guide->graph, guide->ranking, guide->stop);
+}
+
+static void fill_successors(void *context, size_t city, double *weights) {
+    const bjx_instance *instance = context;
+    int32_t from = 2 * (int32_t)city + 1;
+    int32_t fixed = instance->fixed[from][1];
+    for (int32_t to = 0; to < instance->count; to += 2)
+        weights[to / 2] = to == from - 1 || (fixed >= 0 && to != fixed)
+                              ? INFINITY
+                              : (double)bjx_weight(instance, from, to);
+}
+
+static bool has_stopped(void *stop) {
+    return bjx_stop_poll(stop);
+}
+
+/* On an asymmetric instance an ascent from nothing is slow to reach even the bound of giving each
+ * city a successor. The duals of that assignment are penalties that start it there. */
+static void start_from_assignment(bjx_guide *guide) {
+    const bjx_instance *instance = guide->space.instance;
+    size_t count = (size_t)instance->cities.count;
+    void *block = bjx_take(guide->workspace, bjx_assignment_bytes(count, count), 1);
+    if (!block)
+        return;
+    bjx_assignment successors = {0};
+    bjx_assignment_place(&successors, count, count, block);
+    bjx_row_callback rows = {count, count, fill_successors, (void *)instance};
+    bjx_assign_options options = {
+        .control = {.threads = 1, .should_stop = has_stopped, .context = guide->stop}};
+    if (bjx_assign_rows(&rows, &options, guide->workspace, &successors) != BJX_OK)
+        guide->workspace->failed = true;
+    if (guide->workspace->failed || successors.status != BJX_OPTIMAL)
+        return;
+    double most = (double)bjx_most_penalty(instance);
+    double shift = successors.v[0];
+    for (size_t city = 0; city < count; city++) {
+        double duals[] = {successors.v[city] - shift, successors.u[city] + shift};
+        for (size_t side = 0; side < 2; side++)
+            guide->space.penalties[2 * city + side] =
+                (int64_t)-bjx_max(-most, bjx_min(duals[side], most));
+        bjx_admit_edge(&guide->graph, 2 * (int32_t)city + 1, 2 * (int32_t)successors.cols[city]);
+    }
+}
+
+void bjx_guide_open(bjx_guide *guide, const bjx_instance *instance, bjx_workspace *workspace,
+                    bjx_stop *stop) {
+    size_t capacity = (size_t)instance->count * EDGE_CAPACITY;
+    *guide = (bjx_guide){.ranking = BJX_TAKE(workspace, capacity, int32_t),
+                         .candidates = bjx_take_candidates(instance->count, CANDIDATES, workspace),
+                         .bound = INT64_MIN,
+                         .keys = BJX_TAKE(workspace, capacity, int64_t),
+                         .best_penalties = BJX_TAKE(workspace, instance->count, int64_t),
+                         .workspace = workspace,
+                         .stop = stop};
+    bjx_space_open(&guide->space, instance, workspace);
+    bjx_edge_set_open(&guide->graph, &guide->space, capacity, workspace);
+    bjx_climber_open(&guide->climber, instance, capacity, workspace);
+    if (instance->cities.is_directed && !has_ended(guide))
+        start_from_assignment(guide);
+    if (workspace->failed)
+        return;
+    bjx_add_nearest(&guide->graph, FIRST_NEAREST, true, stop);
+    for (int32_t k = 0; k < guide->graph.edges.count; k++)
+        guide->keys[k] = penalised(guide, k);
+    choose_candidates(guide);
+}
+
+static bool has_room(const bjx_guide *guide) {
+    return guide->graph.edges.count <=
+           (EDGE_CAPACITY - EDGES_PER_PHASE) * guide->space.instance->count;
+}
+
+/* The graph must have node 0's nearest. With the least spanning tree too, its least 1-tree is that
+ * of the whole instance, and so is a bound. */
+static void measure_bound(bjx_guide *guide) {
+    bjx_one_tree *tree = &guide->climber.tree;
+    bjx_add_spanning_tree(&guide->graph, 1, guide->workspace, guide->stop);
+    bjx_find_one_tree(tree, &guide->graph.edges, guide->space.penalties, guide->stop);
+    if (has_ended(guide) || tree->bound <= guide->bound)
+        return;
+    guide->bound = tree->bound;
+    memcpy(guide->best_penalties, guide->space.penalties, tree->node_count * sizeof(int64_t));
+}
+
+static int32_t steps_per_phase(const bjx_guide *guide, double seconds) {
+    if (seconds == INFINITY)
+        return USUAL_STEPS;
+    double steps = seconds / (PHASES * SECONDS_PER_EDGE_STEP * guide->graph.edges.count);
+    double most = bjx_min(MOST_STEPS, USUAL_STEPS + guide->space.instance->count);
+    return (int32_t)bjx_max(FEWEST_STEPS, bjx_min(steps, most));
+}
+
+static void raise_bound(bjx_guide *guide, int64_t target, double seconds) {
+    const bjx_instance *instance = guide->space.instance;
+    double too_late = bjx_now() + 2 * seconds;
+    double fall = pow(LAST_SHARE / FIRST_SHARE, 1.0 / PHASES);
+    bjx_ascent ascent = {.steps = steps_per_phase(guide, seconds),
+                         .last_share = FIRST_SHARE,
+                         .target = target,
+                         .enough = bjx_proving_bound(instance, target),
+                         .most_penalty = bjx_most_penalty(instance)};
+    for (int phase = 0; phase < PHASES && guide->bound < ascent.enough && has_room(guide);
+         phase++) {
+        if (has_ended(guide) || bjx_now() > too_late)
+            return;
+        ascent.first_share = ascent.last_share;
+        ascent.last_share *= fall;
+        bjx_ascend(&guide->climber, &guide->graph.edges, &ascent, guide->space.penalties,
+                   guide->stop);
+        bjx_space_refresh(&guide->space);
+        bjx_add_nearest(&guide->graph, PRICED_NEAREST, false, guide->stop);
+        measure_bound(guide);
+    }
+}
+
+static void rank_by_alpha(bjx_guide *guide) {
+    bjx_one_tree *tree = &guide->climber.tree;
+    const bjx_edges *edges = &guide->graph.edges;
+    memcpy(guide->space.penalties, guide->best_penalties, tree->node_count * sizeof(int64_t));
+    bjx_space_refresh(&guide->space);
+    bjx_find_one_tree(tree, edges, guide->space.penalties, guide->stop);
+    if (!has_ended(guide))
+        bjx_find_alphas(tree, edges, guide->space.penalties, guide->keys, guide->stop);
+    if (has_ended(guide))
+        return;
+    for (int32_t k = 0; k < edges->count; k++)
+        guide->keys[k] += penalised(guide, k) / TIE_DIVISOR;
+    choose_candidates(guide);
+}
+
+void bjx_refine_guide(bjx_guide *guide, const bjx_tour *best, double seconds) {
+    if (!has_room(guide))
+        return;
+    /* With a whole tour in the graph, no ascent can run off without end. */
+    for (int32_t place = 0; place < best->count; place++)
+        bjx_admit_edge(&guide->graph, best->nodes[place],
+                       best->nodes[bjx_place_after(best, place)]);
+    if (guide->bound == INT64_MIN) {
+        measure_bound(guide);
+        if (!has_ended(guide))
+            bjx_find_clusters(&guide->climber, &guide->graph.edges, guide->space.penalties);
+    }
+    raise_bound(guide, best->length, seconds);
+    if (!has_ended(guide))
+        rank_by_alpha(guide);
+}
