@@ -29,6 +29,14 @@ static const char *parse_method(const char *text, void *target) {
     return "auto, faq, sdp, exact or 2opt";
 }
 
+static const char *parse_target(const char *text, void *target) {
+    bjx_qap_options *options = target;
+    char *end = NULL;
+    options->has_target = true;
+    options->target = strtod(text, &end);
+    return end > text && *end == '\0' ? NULL : "a number, such as 6124";
+}
+
 static void note_progress(void *context, const bjx_qap_progress *progress) {
     report *found = context;
     bjx_qap_progress *history = found->history;
@@ -156,6 +164,7 @@ static int run(int argc, char **argv) {
         BJX_QAP_OPTIONS(&extras),
         {"method", "NAME", parse_method, &chosen.method, "faq, sdp, exact or 2opt (default: auto)"},
         {"start", "FILE", bjx_parse_text, &start, "begin from an earlier answer"},
+        {"target", "X", parse_target, &chosen, "stop once the total is this good"},
         {"seed", "N", bjx_parse_seed, &chosen.seed, "of the random choices (default: 0)"},
         BJX_CONTROL_OPTIONS(&chosen.control),
         BJX_DESTINATION_OPTIONS(&to),

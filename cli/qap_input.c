@@ -60,11 +60,16 @@ static void arrange(const bjx_matrix_file *file, const char *path, int role, bjx
     size_t width = bjx_names_count(cols), cells = bjx_names_count(rows) * width;
     uint64_t *values = input->owned[role] = bjx_allocate(cells, sizeof *values + 1);
     uint8_t *missing = memset(values + cells, 1, cells);
-    for (size_t i = 0; i < from->rows; i++)
-        for (size_t j = 0; j < from->cols; j++) {
-            size_t cell = (size_t)row_places[i] * width + (size_t)col_places[j];
+    const int64_t *offsets = from->offsets, *indices = from->indices;
+    bjx_matrix entries = {from->values, from->dtype, 1, offsets ? (size_t)offsets[from->rows] : 0,
+                          .forbidden = from->forbidden};
+    for (int64_t i = 0; i < (int64_t)from->rows; i++)
+        for (int64_t k = offsets ? offsets[i] : 0;
+             k < (offsets ? offsets[i + 1] : (int64_t)from->cols); k++) {
+            size_t cell =
+                (size_t)row_places[i] * width + (size_t)col_places[offsets ? indices[k] : k];
             bjx_total number = {0};
-            missing[cell] = !bjx_cost_at(from, (int64_t)i, (int64_t)j, &number);
+            missing[cell] = !bjx_cost_at(offsets ? &entries : from, offsets ? 0 : i, k, &number);
             memcpy(&values[cell], number.is_integer ? (void *)&number.low : &number.value,
                    sizeof *values);
         }

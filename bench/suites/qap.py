@@ -34,7 +34,7 @@ CASES = [
 
 
 def gap_of(problem: bijex.QapProblem, best: int, seconds: float, seed: int) -> float:
-    answer = bijex.qap(problem, time_limit=seconds, seed=seed, threads=1)
+    answer = bijex.qap(problem, target=best, time_limit=seconds, seed=seed, threads=1)
     if not bijex.verify(problem, answer) or answer.bound > best:
         raise RuntimeError(f"a wrong answer or bound: {answer}")
     return 100 * (answer.total - best) / max(best, 1)

@@ -53,10 +53,14 @@ typedef struct bjx_qap_options {
      * than this, and the methods that search begin from it. */
     const int64_t *start;
 
+    /* Ends a search once the total is this good. */
+    bool has_target;
+    double target;
+
     bjx_faq_options faq; /* for BJX_QAP_FAQ */
     bool skips_bound;    /* settle for a weak bound that costs nothing */
 
-    /* Optional. Told of each better total or bound, on the calling thread. */
+    /* Optional. Told of each better total or bound, and between them, on the calling thread. */
     void (*on_progress)(void *context, const bjx_qap_progress *progress);
     void *context;
 

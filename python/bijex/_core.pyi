@@ -131,6 +131,7 @@ def qap(
     time_limit: float | None,
     threads: int | None,
     faq: tuple[Any, int, float] | None = None,
+    target: float | None = None,
     /,
 ) -> tuple[NDArray[np.int64], int | float, int | float, float, Any, int]: ...
 def verify_qap(

@@ -68,6 +68,7 @@ def qap(
     maximize: bool = False,
     method: str = "auto",
     start: Any = None,
+    target: float | None = None,
     seed: int = 0,
     time_limit: float | None = None,
     threads: int | None = None,
@@ -80,6 +81,7 @@ def qap(
     fixed: pairs (facility, location) to keep, or a mapping; by name if the matrices have names.
     method: 'auto', 'faq', 'sdp', 'exact' or '2opt'.
     start: a Placement or a permutation to begin from. The answer is no worse.
+    target: ends the search once the total is this good.
     time_limit: seconds to search for, unless the answer is proved sooner. Without one, the effort
         follows from the size, and a seed gives the same answer on any number of threads.
 
@@ -94,7 +96,9 @@ def qap(
     if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64:
         raise ValueError(f"seed is {seed!r}; give a whole number from 0 to 2**64 - 1")
     first = None if start is None else read_permutation(start, prepared, "start")
-    found = _core.qap(prepared.parts, maximize, method, first, int(seed), time_limit, threads)
+    found = _core.qap(
+        prepared.parts, maximize, method, first, int(seed), time_limit, threads, None, target
+    )
     facilities, locations = (None if side is None else list(side) for side in prepared[1:])
     return Placement(*found, facilities, locations)
 

@@ -95,19 +95,21 @@ static PyObject *qap(PyObject *Py_UNUSED(module), PyObject *args) {
     for (int k = 0; k <= BJX_QAP_TWO_OPT + 1; k++)
         methods[k] = bjx_qap_method_name((bjx_qap_method)k);
     PyObject *parts = NULL, *method_name = NULL, *start = NULL, *time_limit = NULL, *threads = NULL;
-    PyObject *faq = Py_None, *result = NULL;
+    PyObject *faq = Py_None, *target = NULL, *result = NULL;
     int maximize = 0, method = BJX_QAP_AUTO;
     unsigned long long seed = 0;
     held_problem problem = {0};
     bjx_qap_options options = {0};
-    if (PyArg_ParseTuple(args, "OpOOKOO|O", &parts, &maximize, &method_name, &start, &seed,
-                         &time_limit, &threads, &faq) &&
+    if (PyArg_ParseTuple(args, "OpOOKOO|OO", &parts, &maximize, &method_name, &start, &seed,
+                         &time_limit, &threads, &faq, &target) &&
+        bjx_py_read_number(target, "target", &options.target) &&
         bjx_py_read_control(time_limit, threads, &options.control) &&
         bjx_py_read_choice(method_name, "method", methods, &method) &&
         read_faq_options(faq, &options) && read_problem(parts, &problem)) {
         problem.view.maximize = maximize;
         options.method = (bjx_qap_method)method;
         options.seed = seed;
+        options.has_target = bjx_py_given(target);
         result = solve(&problem.view, &options, start);
     }
     release_problem(&problem);

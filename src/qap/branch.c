@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Some hundredths of a second. */
+static const int64_t NODES_PER_REPORT = 4096;
+
 typedef struct link {
     double weight;
     int32_t other; /* the model's number for the far end */
@@ -210,7 +213,10 @@ static bjx_error visit(tree *search, const node *here) {
     double bound = here->cost + answer.total.value;
     if (size == search->model->n && !run->stop->stopped)
         bjx_offer_bound(search->record, bound);
-    search->is_cut_short = run->stop->stopped || ++search->nodes >= search->most_nodes;
+    if (++search->nodes % NODES_PER_REPORT == 0)
+        bjx_report_progress(search->record);
+    search->is_cut_short = run->stop->stopped || search->nodes >= search->most_nodes ||
+                           bjx_is_good_enough(search->record);
     if (!search->is_cut_short && !bjx_rules_out(search->record, bound)) {
         bound_children(size, &answer, bound, costs);
         BJX_TRY(visit_children(search, here, costs));

@@ -60,7 +60,7 @@ static bool is_timed(const solver *state) {
 }
 
 static bool is_done(const solver *state) {
-    return bjx_stop_poll(state->run.stop) || bjx_is_proved(&state->record);
+    return bjx_stop_poll(state->run.stop) || bjx_is_good_enough(&state->record);
 }
 
 /* Runs a step under an earlier deadline, which then ends only that step. */
@@ -264,6 +264,8 @@ static bjx_error run_method(solver *state) {
 static bjx_error check_options(const bjx_qap_options *options, bjx_fault *fault) {
     if (!bjx_qap_method_name(options->method))
         return bjx_invalid(fault, "the method is unknown");
+    if (options->has_target && isnan(options->target))
+        return bjx_invalid(fault, "target is NaN; give a number");
     if (options->faq.max_iterations < 0 || !(options->faq.tolerance >= 0))
         return bjx_invalid(fault, "FAQ's iterations and tolerance must be positive");
     return BJX_OK;

@@ -47,7 +47,7 @@ static bjx_int128 exact_value(bjx_total total) {
     return (bjx_int128)((bjx_uint128)total.high << 64 | total.low);
 }
 
-static void report(const bjx_record *record) {
+void bjx_report_progress(const bjx_record *record) {
     const bjx_qap_options *options = record->options;
     if (!options->on_progress || !record->has_answer)
         return;
@@ -75,7 +75,7 @@ void bjx_offer_placement(bjx_record *record, const int32_t *placement) {
     for (size_t i = 0; i < instance->facility_count; i++)
         result->permutation[i] = record->trial[i];
     memmove(record->placement, placement, record->model->n * sizeof *placement);
-    report(record);
+    bjx_report_progress(record);
 }
 
 static double made_safe(const bjx_record *record, double bound) {
@@ -90,7 +90,7 @@ void bjx_offer_bound(bjx_record *record, double bound) {
     bound = made_safe(record, bound);
     if (bound > record->bound) {
         record->bound = bound;
-        report(record);
+        bjx_report_progress(record);
     }
 }
 
@@ -112,10 +112,17 @@ bool bjx_is_proved(const bjx_record *record) {
     return record->is_exhausted || bjx_rules_out(record, -INFINITY);
 }
 
+bool bjx_is_good_enough(const bjx_record *record) {
+    const bjx_qap_options *options = record->options;
+    return bjx_is_proved(record) ||
+           (options->has_target && record->has_answer &&
+            sign_of(record) * (record->result->total.value - options->target) <= 0);
+}
+
 void bjx_close_record(bjx_record *record) {
     bjx_qap_result *result = record->result;
     double bound = sign_of(record) * record->bound + 0.0, total = result->total.value;
-    report(record);
+    bjx_report_progress(record);
     result->bound = result->total;
     result->gap = 0;
     if (bjx_is_proved(record))

@@ -31,6 +31,12 @@ bool bjx_rules_out(const bjx_record *record, double bound);
 
 bool bjx_is_proved(const bjx_record *record);
 
+/* Proved, or at the caller's target. */
+bool bjx_is_good_enough(const bjx_record *record);
+
+/* Tells the caller how things stand. The offers do so themselves. */
+void bjx_report_progress(const bjx_record *record);
+
 /* Fills the result's bound and gap. */
 void bjx_close_record(bjx_record *record);
 

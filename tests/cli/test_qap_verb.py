@@ -96,6 +96,7 @@ def test_a_timed_search_with_a_start_and_a_plot(command, rng):
     text = "".join(ElementTree.parse(command.folder / "p.svg").getroot().itertext())
     assert stack in text
     assert str(second["total"]) in text
+    assert solve(command, stack, "--target", 1e9, "--time-limit", 1000)["total"] > first["total"]
     stopped = solve(command, stack, "--method", "exact", "--time-limit", 0.1, status=1)
     assert stopped["status"] == "stopped"
 

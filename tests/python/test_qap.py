@@ -142,6 +142,14 @@ def test_a_time_limit_leaves_a_whole_answer(rng, method, time_limit):
     )
 
 
+def test_a_target_ends_a_search(rng):
+    problem = QapProblem(*rng.integers(0, 99, (2, 40, 40)))
+    target = bijex.qap(problem, method="faq", maximize=True).total
+    answer = bijex.qap(problem, maximize=True, target=target, time_limit=1000)
+    assert answer.status == "feasible"
+    assert answer.total >= target
+
+
 def test_ctrl_c_ends_a_search(rng):
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
     signal.setitimer(signal.ITIMER_REAL, 0.1)

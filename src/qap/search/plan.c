@@ -13,7 +13,7 @@ static const double MOST_SPARSE_SHARE = 0.2;
 
 /* Short bans keep a walk near good ground; long ones carry it across plateaus. */
 static const double SHORT_TENURE = 3;
-static const double TENURE_PER_FACILITY = 0.15;
+static const double TENURE_PER_FACILITY = 0.1;
 
 /* The lengths of walks. A short one, of n moves, is little more than a descent. */
 static const int64_t MIDDLING_MOVES_PER_FACILITY = 10;

@@ -149,6 +149,7 @@ static void raise_brood(search *state, int32_t count) {
             admit(state, next->walk.placement, next->walk.cost);
     }
     offer_best(state, best);
+    bjx_report_progress(state->record);
 }
 
 static double moves_left(const search *state) {
@@ -160,7 +161,7 @@ static double moves_left(const search *state) {
 
 static bool is_over(const search *state) {
     return bjx_stop_poll(state->run->stop) || moves_left(state) <= 0 ||
-           bjx_is_proved(state->record);
+           bjx_is_good_enough(state->record);
 }
 
 /* Small broods use their parents' gains sooner; large ones keep more threads busy. */

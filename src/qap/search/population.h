@@ -10,7 +10,7 @@ typedef struct bjx_search_options {
     bool is_timed;     /* run until the stop's deadline, rather than for an amount of work */
 } bjx_search_options;
 
-/* Ends early once the record is proved. Adds its moves to `*moves`. The model has n >= 2. */
+/* Ends early once the record is good enough. Adds its moves to `*moves`. The model has n >= 2. */
 bjx_error bjx_search(const bjx_qap_run *run, const bjx_search_options *options, bjx_record *record,
                      int64_t *moves);
 
