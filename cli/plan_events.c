@@ -29,13 +29,16 @@ static json_t *take(const event *given, const char *key) {
     return json_object_get(given->members, key);
 }
 
-/* A misspelt member must not pass unnoticed. */
+/* Other members are the user's own, but a misspelt or misplaced one must not pass for such. */
 static bool is_all_read(const event *given) {
-    static const char *const ignored[] = {"time", "timestamp", "id", "note"};
-    for (size_t k = 0; k < sizeof ignored / sizeof *ignored; k++)
-        take(given, ignored[k]);
-    const char *key = json_object_iter_key(json_object_iter(given->unread));
-    return !key || refuse(given, "this event takes no \"%.80s\"", key);
+    static const char *const known[] = {"task",   "sensor",   "costs",     "capacity", "available",
+                                        "demand", "required", "skip_cost", "after"};
+    for (void *at = json_object_iter(given->unread); at;
+         at = json_object_iter_next(given->unread, at))
+        for (size_t k = 0; k < sizeof known / sizeof *known; k++)
+            if (bjx_name_distance(json_object_iter_key(at), known[k]) <= (int)strlen(known[k]) / 3)
+                return refuse(given, "this event takes no \"%.80s\"", json_object_iter_key(at));
+    return true;
 }
 
 static bool look_up_sensor(const event *given, const char *name, int64_t *col) {
@@ -208,6 +211,13 @@ static bool task_done(const event *given) {
 }
 
 static bool value_changed(const event *given) {
+    static const char *const values[] = {"cost",     "costs",     "capacity", "demand",
+                                         "required", "skip_cost", "after",    NULL};
+    const char *const *value = values;
+    while (*value && !json_object_get(given->members, *value))
+        value++;
+    if (!*value)
+        return refuse(given, "give what changed, such as \"cost\", \"skip_cost\" or \"capacity\"");
     if (!json_object_get(given->members, "task"))
         return edit_sensor(given, NULL);
     int64_t row = 0;

@@ -46,6 +46,8 @@ static int64_t index_in(const table *from, size_t col, const bjx_names *names, c
     const char *text = cell_of(from, col);
     int64_t index = 0;
     bjx_fault fault;
+    if (!*text)
+        refuse_cell(from, col, "a name");
     if (bjx_names_look_up(names, text, strlen(text), kind, &index, &fault) != BJX_OK)
         bjx_fail("%s: line %" PRId64 ": %s", from->name, from->sheet.lines[from->row],
                  fault.message);
@@ -329,6 +331,8 @@ void bjx_read_plan_input(bjx_paths costs, bjx_plan_paths tables, const bjx_read_
             "plan takes one table of costs; give others with --sensors, --tasks and --previous");
     bjx_check_direction(&input->problems, input->options.maximize);
     bjx_matrix_file *file = &input->problems.sources->file;
+    if (file->matrix.rows == 0 && file->matrix.cols == 0 && !file->row_names)
+        bjx_fail("%s: the file is empty", input->problems.names[0]);
     input->has_names = file->row_names != NULL;
     if (input->has_names) {
         input->options.task_names = file->row_names;

@@ -100,10 +100,16 @@ static bool has_empty_corner(const sample *start, int k) {
            line->filled == line->last - line->first + 1;
 }
 
+/* Elsewhere than first, only the plainest heading marks the names of rows. */
+static int64_t find_task_column(const outline *line) {
+    return bjx_find_heading(line->line, "task|tasks|taskname");
+}
+
 static bool declares_itself(const outline *line) {
-    return line->filled > 1 && (bjx_is_heading(line->opening, BJX_TASK_HEADINGS) ||
-                                (bjx_find_heading(line->line, BJX_TASK_HEADINGS) >= 0 &&
-                                 bjx_find_heading(line->line, BJX_SENSOR_HEADINGS) >= 0));
+    return line->filled > 1 &&
+           (bjx_is_heading(line->opening, BJX_TASK_HEADINGS) || find_task_column(line) >= 0 ||
+            (bjx_find_heading(line->line, BJX_TASK_HEADINGS) >= 0 &&
+             bjx_find_heading(line->line, BJX_SENSOR_HEADINGS) >= 0));
 }
 
 /* The line of headings, or -1. A row with a slip of the pen must not displace it. */
@@ -178,8 +184,10 @@ bool bjx_find_layout(bjx_text text, bool is_table, bjx_layout *layout) {
                            .row_name = margin,
                            .col_name = margin + 1,
                            .cost = margin + 2};
+    if (heading >= 0 && find_task_column(top) > margin)
+        layout->row_name = find_task_column(top);
     layout->is_list = (heading >= 0 && find_list_columns(top, layout)) ||
-                      (names_cols && layout->width == margin + 3);
+                      (names_cols && layout->width == margin + 3 && layout->row_name == margin);
     if (heading >= 0)
         layout->heading = top->line;
     layout->is_certain = names_rows || (layout->is_list && names_cols) || declares_itself(top) ||

@@ -36,32 +36,60 @@ static bjx_error read_new_name(const bjx_text *text, bjx_names *names, const cha
                             bjx_excerpt_of(text->cell).text);
 }
 
-/* `runs` gets, for each cell, how many named columns follow one another from there. */
-static bjx_error read_column_names(bjx_reading *reading, const bjx_layout *layout, size_t *runs) {
+/* A spreadsheet's sums must not be solved for as if they were one more task or sensor. */
+static bjx_error check_not_total(const bjx_names *names, const char *kind, int64_t line,
+                                 bjx_fault *fault) {
+    size_t count = bjx_names_count(names);
+    const char *last = count > 1 ? bjx_name_at(names, count - 1) : "";
+    if (!bjx_is_heading((bjx_span){last, last + strlen(last)}, "total|totals|grandtotal|sum"))
+        return BJX_OK;
+    return bjx_invalid_text(fault, (bjx_place){.line = line},
+                            "the last %s seems to hold totals; delete it or, if it holds costs, "
+                            "move or rename it",
+                            kind);
+}
+
+/* Remarks and, left of the names, row numbers, which may have no heading. */
+static bool is_aside(bjx_span heading, bool is_left_of_names) {
+    return bjx_is_heading(heading, "note|notes|comment|comments|remark|remarks|description") ||
+           (is_left_of_names && (heading.begin == heading.end || bjx_span_is(heading, "#") ||
+                                 bjx_is_heading(heading, "id|no|nr|number|index")));
+}
+
+typedef struct grid_column {
+    size_t run; /* how many columns of costs follow one another from here */
+    bool is_aside;
+} grid_column;
+
+static bjx_error read_column_names(bjx_reading *reading, const bjx_layout *layout,
+                                   grid_column *columns) {
     bjx_text heading = layout->heading;
     for (int64_t cell = 0; cell < layout->width && bjx_next_cell(&heading); cell++) {
-        runs[cell] = cell > layout->row_name && heading.cell.begin != heading.cell.end;
-        if (runs[cell])
+        columns[cell].is_aside = is_aside(heading.cell, cell < layout->row_name);
+        columns[cell].run = cell != layout->row_name && !columns[cell].is_aside &&
+                            heading.cell.begin != heading.cell.end;
+        if (columns[cell].run)
             BJX_TRY(read_new_name(&heading, reading->file->col_names, "column", reading->fault));
     }
     for (int64_t cell = layout->width - 1; cell > 0; cell--)
-        runs[cell - 1] += runs[cell - 1] ? runs[cell] : 0;
-    return BJX_OK;
+        columns[cell - 1].run += columns[cell - 1].run ? columns[cell].run : 0;
+    return check_not_total(reading->file->col_names, "column", heading.place.line, reading->fault);
 }
 
-static bjx_error read_grid_row(bjx_reading *reading, const bjx_layout *layout, const size_t *runs) {
+static bjx_error read_grid_row(bjx_reading *reading, const bjx_layout *layout,
+                               const grid_column *columns) {
     bjx_text *text = &reading->text;
     for (;;) {
-        bjx_values_append_run(&reading->values, text, runs[text->place.cell]);
+        bjx_values_append_run(&reading->values, text, columns[text->place.cell].run);
         int64_t cell = text->place.cell;
         bjx_value value;
         if (cell == layout->width || !bjx_next_value(text, &value))
             break;
-        if (runs[cell])
+        if (columns[cell].run)
             BJX_TRY(bjx_values_append(&reading->values, value, text, reading->fault));
         else if (cell == layout->row_name)
             BJX_TRY(read_new_name(text, reading->file->row_names, "row", reading->fault));
-        else if (value.kind != BJX_BLANK)
+        else if (value.kind != BJX_BLANK && !columns[cell].is_aside)
             return bjx_invalid_text(reading->fault, text->place,
                                     "\"%s\" is in a column that has no name on line %" PRId64,
                                     bjx_excerpt_of(text->cell).text, layout->heading.place.line);
@@ -70,14 +98,16 @@ static bjx_error read_grid_row(bjx_reading *reading, const bjx_layout *layout, c
 }
 
 static bjx_error read_grid(bjx_reading *reading, const bjx_layout *layout) {
-    size_t *runs = calloc((size_t)layout->width + 1, sizeof *runs);
-    if (!runs)
+    grid_column *columns = calloc((size_t)layout->width + 1, sizeof *columns);
+    if (!columns)
         return bjx_out_of_memory(reading->fault);
-    bjx_error error = read_column_names(reading, layout, runs);
-    while (error == BJX_OK && bjx_next_line(&reading->text))
-        error = read_grid_row(reading, layout, runs);
-    free(runs);
-    return error;
+    bjx_error error = read_column_names(reading, layout, columns);
+    int64_t last_line = 0;
+    for (; error == BJX_OK && bjx_next_line(&reading->text); last_line = reading->text.place.line)
+        error = read_grid_row(reading, layout, columns);
+    free(columns);
+    return error ? error
+                 : check_not_total(reading->file->row_names, "row", last_line, reading->fault);
 }
 
 /* Reads the names of a line into `entry`, and with `values` also its cost. */

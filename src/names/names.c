@@ -6,12 +6,19 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 #include <wctype.h>
 
 enum {
     FIRST_CAPACITY = 16,
     COMPARED_LETTERS = 64, /* of each name, for a suggestion; the time goes with its square */
     SHOWN_BYTES = 80,      /* of a name in a message */
+};
+
+enum {
+    FIRST_WIDE_LETTER = 0xff01, /* East Asian keyboards have a second copy of ASCII */
+    LAST_WIDE_LETTER = 0xff5e,
+    LEAD_OF_ACCENTS = 0xcc, /* the first byte of a combining accent */
 };
 
 typedef struct spelling {
@@ -49,19 +56,61 @@ static uint32_t take_code_point(spelling *name) {
     return code;
 }
 
+static bool is_space(uint32_t code) {
+    return code == ' ' || (code >= '\t' && code <= '\r') || code == 0xa0 ||
+           (code >= 0x2000 && code <= 0x200b) || code == 0x202f || code == 0x3000 || code == 0xfeff;
+}
+
 /* Going through the capital joins letters with two small forms, such as sigma. */
-static uint32_t take_folded_letter(spelling *name) {
+static uint32_t small_letter(uint32_t code) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    uint32_t code = take_code_point(name);
+    if (code >= FIRST_WIDE_LETTER && code <= LAST_WIDE_LETTER)
+        code -= FIRST_WIDE_LETTER - '!';
     if (code < 0x80)
         return code >= 'A' && code <= 'Z' ? code - 'A' + 'a' : code;
     pthread_once(&once, load_unicode);
     return unicode ? towlower_l(towupper_l(code, unicode), unicode) : code;
 }
 
-static bool is_space(uint32_t code) {
-    return code == ' ' || (code >= '\t' && code <= '\r') || code == 0xa0 ||
-           (code >= 0x2000 && code <= 0x200b) || code == 0x202f || code == 0x3000 || code == 0xfeff;
+/* The one character for a small letter and the accent after it, as a Mac writes them; or 0. */
+static uint32_t accented(uint32_t letter, uint32_t accent) {
+    static const struct {
+        uint32_t accent;
+        const wchar_t *letters, *results;
+    } compositions[] = {
+        {0x300, L"aeiou", L"àèìòù"},
+        {0x301, L"aceilnorsuyzαεηιουω", L"áćéíĺńóŕśúýźάέήίόύώ"},
+        {0x302, L"aeiouwy", L"âêîôûŵŷ"},
+        {0x303, L"ano", L"ãñõ"},
+        {0x304, L"aeiou", L"āēīōū"},
+        {0x306, L"agи", L"ăğй"},
+        {0x307, L"ez", L"ėż"},
+        {0x308, L"aeiouyеі", L"äëïöüÿёї"},
+        {0x30a, L"au", L"åů"},
+        {0x30b, L"ou", L"őű"},
+        {0x30c, L"cdelnrstz", L"čďěľňřšťž"},
+        {0x326, L"st", L"șț"},
+        {0x327, L"cgklnst", L"çģķļņşţ"},
+        {0x328, L"aeiu", L"ąęįų"},
+    };
+    for (size_t k = 0; letter && k < sizeof compositions / sizeof *compositions; k++) {
+        const wchar_t *found = wcschr(compositions[k].letters, (wchar_t)letter);
+        if (found && compositions[k].accent == accent)
+            return (uint32_t)compositions[k].results[found - compositions[k].letters];
+    }
+    return 0;
+}
+
+/* Whatever a reader would take for the same letter gives the same code. */
+static uint32_t take_folded_letter(spelling *name) {
+    uint32_t code = take_code_point(name);
+    code = is_space(code) ? ' ' : small_letter(code);
+    if (name->begin == name->end || (unsigned char)*name->begin != LEAD_OF_ACCENTS)
+        return code;
+    spelling rest = *name;
+    uint32_t composed = accented(code, take_code_point(&rest));
+    *name = composed ? rest : *name;
+    return composed ? composed : code;
 }
 
 static spelling trimmed(const char *text, size_t length) {

@@ -29,6 +29,9 @@ PAIRS = [["Wind #1", "North"], ["Rain", "Köln"]]
         "Wind #1,Köln,4.5\nWind #1,North,1\nRain,Köln,2\n",
         "Note;Cost (h);Sensor;Task\n;4,5;Köln;Wind #1\nnew;1;North;Wind #1\n;2;Köln;Rain\n",
         "what,where,hours\nWind #1,Köln,4.5\nWind #1,North,1\nRain,Köln,2\n",
+        "Köln,Task,North\n4.5,Wind #1,1\n2,Rain,\n",
+        "#,task,Köln,North,Notes\n1,Wind #1,4.5,1,checked\n2,Rain,2,,\n",
+        "Wind #1,Köln,4.5\nWind\u00a0#1,North,1\nRain,Ko\u0308ln,2\n",
         gzip.compress(CLEAN.encode()),
     ],
 )
@@ -63,6 +66,7 @@ def test_numbers_may_be_names(command, text, options):
         ("task,A,a\nt,1,2\n", 'line 1, cell 3: an earlier column is named "a" too'),
         (CLEAN + "Snow,1\n", "line 4: this row has 2 cells, but line 1 has 3"),
         ("task,A,B\nt,1,2,3\nu,1,2\n", "line 2: this row has 4 cells, but line 1 has 3"),
+        (CLEAN + "Total,6.5,1\n", "line 4: the last row seems to hold totals"),
         (CLEAN + ",1,2\n", "line 4, cell 1: the name of the row is missing"),
         ("site,A,B\nt,one,2\nu,1,2\nv,3,4\n", 'line 2, cell 2: "one" is not a number'),
         ("task,A,,B\nt,1,2,3\n", 'line 2, cell 3: "2" is in a column that has no name'),
