@@ -110,7 +110,7 @@ static int32_t merge(const bjx_job *job, const entry *edits, size_t count, entry
 }
 
 /* Gives `job` new arrays, which hold these entries and its previous pairs. */
-static bool rebuild(const bjx_model *model, bjx_job *job, const entry *merged, int32_t count) {
+static bool rebuild(bjx_model *model, bjx_job *job, const entry *merged, int32_t count) {
     const bjx_kept *previous = job->previous;
     bool is_dense = bjx_is_better_dense((size_t)count, model->cols);
     bool has_remainders = false;
@@ -118,7 +118,7 @@ static bool rebuild(const bjx_model *model, bjx_job *job, const entry *merged, i
         has_remainders |= merged[k].remainder != 0;
     bjx_entries *entries = &job->entries;
     entries->count = is_dense ? model->cols : count;
-    if (!bjx_lay_out_job(job, is_dense, has_remainders, NULL))
+    if (!bjx_lay_out_job(model, job, is_dense, has_remainders, true))
         return false;
     for (int32_t k = 0; k < entries->count; k++)
         entries->costs[k] = INFINITY;

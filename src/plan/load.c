@@ -1,7 +1,7 @@
 /* Checking the caller's problem, and copying it into a model. */
 #include "base/status.h"
-#include "plan/copy.h"
 #include "plan/model.h"
+#include "plan/rows.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -150,13 +150,14 @@ static bjx_error load_row(bjx_model *model, const bjx_source *source, int32_t in
     bjx_entries *entries = &job->entries;
     bool is_dense = !row.cols || bjx_is_better_dense((size_t)row.count, model->cols);
     entries->count = is_dense ? model->cols : row.count;
-    if (!bjx_lay_out_job(job, is_dense, has_remainders, model->arena))
+    if (!bjx_lay_out_job(model, job, is_dense, has_remainders, false))
         return bjx_out_of_memory(fault);
     bool is_in_order = !row.cols && !model->sensor_names;
     if (!is_in_order)
         arrange(model, row, entries);
-    bjx_magnitudes sizes = BJX_SIMD_SELECT(bjx_copy)->costs(
-        is_in_order ? row.costs : entries->costs, (size_t)entries->count, entries->costs);
+    bjx_magnitudes sizes = BJX_SIMD_SELECT(bjx_plan_rows)
+                               ->copy(is_in_order ? row.costs : entries->costs,
+                                      (size_t)entries->count, entries->costs);
     if (sizes.greatest == INFINITY)
         return refuse_row(model, index, row, fault);
     if (source->remainder && sizes.greatest >= BJX_ROUNDED_INTEGERS && !has_remainders)

@@ -7,23 +7,30 @@ void bjx_free_model(bjx_model *model) {
         free(model->jobs[row].block);
     free(model->jobs);
     free(model->model_row);
+    bjx_workspace_clear(&model->pair_arena);
 }
 
-bool bjx_lay_out_job(bjx_job *job, bool is_dense, bool has_remainders, bjx_workspace *arena) {
+bool bjx_lay_out_job(bjx_model *model, bjx_job *job, bool is_dense, bool has_remainders,
+                     bool has_own_block) {
     size_t count = (size_t)job->entries.count;
     int32_t units = bjx_most_units(job);
     size_t room = (size_t)(units > job->previous_count ? units : job->previous_count);
-    size_t bytes = room * (sizeof(bjx_kept) + sizeof(int32_t)) +
-                   count * (sizeof(double) * (1 + has_remainders) + sizeof(int32_t) * !is_dense);
-    job->block = arena ? NULL : malloc(bytes + 1);
-    double *costs = arena ? bjx_take(arena, bytes, 1) : job->block;
+    size_t pair_bytes = bjx_round_up(room * (sizeof(bjx_kept) + sizeof(int32_t)), sizeof(double));
+    size_t entry_bytes =
+        count * (sizeof(double) * (1 + has_remainders) + sizeof(int32_t) * !is_dense);
+    job->block = has_own_block ? malloc(pair_bytes + entry_bytes + 1) : NULL;
+    char *pairs = has_own_block ? job->block : bjx_take(&model->pair_arena, pair_bytes, 1);
+    if (!pairs)
+        return false;
+    double *costs =
+        has_own_block ? (void *)(pairs + pair_bytes) : bjx_take(model->arena, entry_bytes, 1);
     if (!costs)
         return false;
+    job->previous = (bjx_kept *)pairs;
+    job->held = (int32_t *)(job->previous + room);
     job->entries.costs = costs;
     job->entries.remainders = has_remainders ? costs + count : NULL;
-    job->previous = (bjx_kept *)(costs + count * (1 + has_remainders));
-    job->held = (int32_t *)(job->previous + room);
-    job->entries.cols = is_dense ? NULL : job->held + room;
+    job->entries.cols = is_dense ? NULL : (int32_t *)(costs + count * (1 + has_remainders));
     return true;
 }
 

@@ -47,6 +47,7 @@ typedef struct bjx_model {
     double least, greatest; /* nonzero magnitudes, of every finite cost and penalty so far */
     const bjx_names *task_names, *sensor_names;
     bjx_workspace *arena;
+    bjx_workspace pair_arena; /* keeps every `held` and `previous` close, as each solve reads all */
 } bjx_model;
 
 /* load.c */
@@ -56,8 +57,9 @@ bjx_error bjx_load_model(bjx_model *model, const bjx_matrix *cost, const bjx_pla
 
 /* model.c */
 void bjx_free_model(bjx_model *model);
-/* Gives a job its arrays, in `arena` or, if that is NULL, in a block of its own. */
-bool bjx_lay_out_job(bjx_job *job, bool is_dense, bool has_remainders, bjx_workspace *arena);
+/* Gives a job its arrays, in the arenas or in a block of its own. */
+bool bjx_lay_out_job(bjx_model *model, bjx_job *job, bool is_dense, bool has_remainders,
+                     bool has_own_block);
 /* These move the change penalty into and out of the costs of a job's previous pairs. */
 void bjx_discount_previous(const bjx_model *model, bjx_job *job);
 void bjx_restore_previous(bjx_job *job);

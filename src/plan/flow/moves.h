@@ -4,6 +4,27 @@
 
 #include "plan/flow/state.h"
 
+/* A node's units are in groups of this many, each with its own cheapest moves, so that one unit's
+ * leaving costs a pass over a group and over the groups, and not over them all. */
+enum {
+    GROUP_SIZE = 256
+};
+
+static inline move no_move(void) {
+    return (move){impossible(), INFINITY, NULL};
+}
+
+/* The node's own table comes first, and then one for each group. */
+static inline move *group_moves(const bjx_flow *flow, const node *at, size_t place) {
+    return at->moves + (1 + place / GROUP_SIZE) * ((size_t)flow->idle + 1);
+}
+
+static inline void improve(move *best, move other) {
+    if (is_less(other.weight, best->weight) ||
+        (!best->unit && is_equal(other.weight, best->weight)))
+        *best = other;
+}
+
 static inline double move_error(const bjx_flow *flow, double cost, double paid) {
     return ESTIMATE_ERROR * (fabs(cost) + fabs(paid)) + flow->least_error;
 }
@@ -13,11 +34,12 @@ static void weigh_move(const bjx_flow *flow, move *best, const holder *from, int
     if ((cost == INFINITY && to != flow->idle) || !may_take(flow, from->unit->row, to))
         return;
     amount weight = minus(cost_at(flow, job_of(flow, from->unit), to), from->unit->paid);
-    if (is_less(weight, best->weight) || (!best->unit && is_equal(weight, best->weight)))
-        *best = (move){weight, cost - from->paid + move_error(flow, cost, from->paid), from->unit};
+    improve(best,
+            (move){weight, cost - from->paid + move_error(flow, cost, from->paid), from->unit});
+    improve(&flow->nodes[from->unit->node].moves[to], *best);
 }
 
-/* `cost` is the estimate for the unit at `to`. */
+/* `best` is of the unit's group, and `cost` is the estimate for the unit at `to`. */
 static inline void consider_move(const bjx_flow *flow, move *best, const holder *from, int32_t to,
                                  double cost) {
     if (!(cost - from->paid - move_error(flow, cost, from->paid) > best->ceiling))
@@ -31,10 +53,11 @@ static inline double estimate_at(const bjx_flow *flow, const holder *from, int32
                              : bjx_entry_cost(&job_of(flow, from->unit)->entries, to);
 }
 
-static void consider_all_moves(bjx_flow *flow, const holder *from) {
+static void consider_all_moves(bjx_flow *flow, const node *at, size_t place) {
+    const holder *from = &at->holders[place];
     const bjx_job *job = job_of(flow, from->unit);
     const bjx_entries entries = job->entries;
-    move *moves = flow->nodes[from->unit->node].moves;
+    move *moves = group_moves(flow, at, place);
     for (int32_t k = 0; k < entries.count; k++) {
         int32_t to = bjx_entry_col(&entries, k);
         consider_move(flow, &moves[to], from, to, entries.costs[k]);
@@ -43,30 +66,41 @@ static void consider_all_moves(bjx_flow *flow, const holder *from) {
     count_work(flow, 16 + 2 * (int64_t)entries.count);
 }
 
-static void tabulate_moves(bjx_flow *flow, node *from) {
-    from->moves = BJX_TAKE(&flow->arena, (size_t)flow->idle + 1, move);
-    if (!from->moves) {
-        flow->outcome = BJX_NO_MEMORY;
-        return;
-    }
-    for (int32_t to = 0; to <= flow->idle; to++)
-        from->moves[to] = (move){impossible(), INFINITY, NULL};
-    for (size_t k = 0; k < from->load && is_running(flow); k++)
-        consider_all_moves(flow, &from->holders[k]);
+static bool make_room_for_moves(bjx_flow *flow, node *at) {
+    size_t count = (2 + at->load / GROUP_SIZE) * ((size_t)flow->idle + 1);
+    size_t filled = at->move_room;
+    at->moves = with_room(flow, at->moves, &at->move_room, count, sizeof *at->moves);
+    for (; filled < at->move_room; filled++)
+        at->moves[filled] = no_move();
+    return count <= at->move_room;
 }
 
-/* Among ties, the first unit that meets the old bound will do. */
-static void refresh_move(bjx_flow *flow, const node *from, int32_t to) {
-    amount bound = from->moves[to].weight;
-    move best = {impossible(), INFINITY, NULL};
-    for (size_t k = from->load; k-- > 0;) {
-        const holder *held = &from->holders[k];
-        consider_move(flow, &best, held, to, estimate_at(flow, held, to));
-        if (best.unit == held->unit && is_equal(best.weight, bound))
-            break;
+static void tabulate_moves(bjx_flow *flow, node *at) {
+    make_room_for_moves(flow, at);
+    for (size_t place = 0; place < at->load && is_running(flow); place++)
+        consider_all_moves(flow, at, place);
+}
+
+/* Reads again the group with the lowest bound, until that is a move. */
+static void refresh_move(bjx_flow *flow, const node *at, int32_t to) {
+    for (;;) {
+        move best = no_move();
+        size_t first = 0;
+        for (size_t place = 0; place < at->load; place += GROUP_SIZE) {
+            const move *other = &group_moves(flow, at, place)[to];
+            first = is_less(other->weight, best.weight) ? place : first;
+            improve(&best, *other);
+        }
+        at->moves[to] = best;
+        if (best.unit || !is_less(best.weight, impossible()))
+            return;
+        move *stale = &group_moves(flow, at, first)[to];
+        *stale = no_move();
+        for (size_t place = first; place < first + GROUP_SIZE && place < at->load; place++)
+            consider_move(flow, stale, &at->holders[place], to,
+                          estimate_at(flow, &at->holders[place], to));
+        count_work(flow, 8 * (int64_t)(GROUP_SIZE + at->load / GROUP_SIZE));
     }
-    from->moves[to] = best;
-    count_work(flow, 4 * (int64_t)from->load);
 }
 
 /* `part->node` and `part->paid` are set. */
@@ -81,18 +115,37 @@ static void join(bjx_flow *flow, unit *part) {
     held->paid = estimate_at(flow, held, part->node);
     part->place = (int32_t)at->load++;
     at->excess++;
-    if (at->moves)
-        consider_all_moves(flow, held);
+    if (!at->moves || !make_room_for_moves(flow, at))
+        return;
+    /* An empty group's old bounds may lie below the node's. */
+    for (int32_t to = 0; part->place % GROUP_SIZE == 0 && to <= flow->idle; to++)
+        group_moves(flow, at, (size_t)part->place)[to] = no_move();
+    consider_all_moves(flow, at, (size_t)part->place);
 }
 
+static inline void forget_move(const bjx_flow *flow, const unit *part, int32_t to) {
+    const node *at = &flow->nodes[part->node];
+    move *of_group = &group_moves(flow, at, (size_t)part->place)[to];
+    of_group->unit = of_group->unit == part ? NULL : of_group->unit;
+    at->moves[to].unit = at->moves[to].unit == part ? NULL : at->moves[to].unit;
+}
+
+/* The last unit takes its place, and so may change its group. */
 static void leave(bjx_flow *flow, const unit *part) {
     node *at = &flow->nodes[part->node];
-    at->holders[part->place] = at->holders[--at->load];
-    at->holders[part->place].unit->place = part->place;
+    unit *last = at->holders[--at->load].unit;
+    bool regroups = at->moves && last->place / GROUP_SIZE != part->place / GROUP_SIZE;
+    for (int32_t to = 0; at->moves && to <= flow->idle; to++) {
+        forget_move(flow, part, to);
+        if (regroups)
+            forget_move(flow, last, to);
+    }
+    at->holders[part->place] = at->holders[at->load];
+    last->place = part->place;
     at->excess--;
-    for (int32_t to = 0; at->moves && to <= flow->idle; to++)
-        if (at->moves[to].unit == part)
-            at->moves[to].unit = NULL;
+    /* An edited task's costs are no longer those that it was placed by, and it is about to go. */
+    if (regroups && !job_of(flow, last)->is_edited)
+        consider_all_moves(flow, at, (size_t)last->place);
 }
 
 /* The task's other units may now take the sensor that it left, and not the one that it took. */
@@ -108,10 +161,10 @@ static void move_unit(bjx_flow *flow, unit *part, int32_t to) {
         const node *at = &flow->nodes[other->node];
         if (other == part || !at->moves)
             continue;
-        if (at->moves[to].unit == other)
-            at->moves[to].unit = NULL;
+        forget_move(flow, other, to);
         const holder *held = &at->holders[other->place];
-        consider_move(flow, &at->moves[left], held, left, estimate_at(flow, held, left));
+        consider_move(flow, &group_moves(flow, at, (size_t)other->place)[left], held, left,
+                      estimate_at(flow, held, left));
     }
 }
 

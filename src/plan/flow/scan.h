@@ -3,6 +3,7 @@
 #define BJX_PLAN_FLOW_SCAN_H
 
 #include "plan/flow/state.h"
+#include "plan/rows.h"
 
 /* Sensors listed beyond a task's demand. More need fewer scans, but slow every visit. */
 enum {
@@ -20,32 +21,19 @@ static inline bool comes_before(const candidate *a, const candidate *b) {
     return is_less(a->net, b->net) || (a->rank < b->rank && !is_less(b->net, a->net));
 }
 
-/* Estimates every net cost into `flow->nets`. Returns a value that at least `wanted` of them do not
- * pass: the greatest of the minima of that many interleaved lanes. */
-static double estimate_nets(bjx_flow *flow, const bjx_entries *entries, int32_t wanted) {
-    double *restrict nets = flow->nets;
-    double *restrict lanes = flow->lanes;
-    const double *costs = entries->costs;
-    const double *prices = flow->price_estimate;
-    int32_t count = entries->count;
-    for (int32_t k = 0; !entries->cols && k < count; k++)
-        nets[k] = costs[k] - prices[k];
-    for (int32_t k = 0; entries->cols && k < count; k++)
-        nets[k] = costs[k] - prices[entries->cols[k]];
-    if (count < wanted)
-        return INFINITY;
-    double cut = wanted == 1 ? INFINITY : -INFINITY;
-    for (int32_t k = 0; wanted == 1 && k < count; k++)
-        cut = bjx_min(nets[k], cut);
-    if (wanted == 1)
-        return cut;
-    memcpy(lanes, nets, wanted * sizeof *lanes);
-    for (int32_t first = wanted; first + wanted <= count; first += wanted)
-        for (int32_t k = 0; k < wanted; k++)
-            lanes[k] = bjx_min(nets[first + k], lanes[k]);
-    for (int32_t k = 0; k < wanted; k++)
-        cut = bjx_max(lanes[k], cut);
-    return cut;
+/* Lists in `flow->found` the positions that may be among the best. Returns how many. */
+static int32_t sift(bjx_flow *flow, const bjx_entries *entries, int32_t wanted) {
+    for (int32_t k = 0; entries->cols && k < entries->count; k++)
+        flow->nets[k] = flow->price_estimate[entries->cols[k]];
+    bjx_sieve sieve = {.costs = entries->costs,
+                       .prices = entries->cols ? flow->nets : flow->price_estimate,
+                       .count = entries->count,
+                       .wanted = wanted,
+                       .relative_error = ESTIMATE_ERROR,
+                       .absolute_error = net_error(flow, 0),
+                       .nets = flow->nets,
+                       .found = flow->found};
+    return BJX_SIMD_SELECT(bjx_plan_rows)->sift(&sieve);
 }
 
 /* Fills `flow->best` in order, and returns how many of the `wanted` there are. Each task starts
@@ -57,13 +45,7 @@ static int32_t find_best(bjx_flow *flow, int32_t row, int32_t wanted) {
     count_work(flow, 64 + (4 + wanted / 4) * (int64_t)entries->count);
     if (!is_running(flow))
         return 0;
-    double cut = estimate_nets(flow, entries, wanted);
-    cut += 2 * net_error(flow, cut);
-    int32_t passed = 0;
-    for (int32_t k = 0; k < entries->count; k++) {
-        flow->found[passed] = k;
-        passed += !(flow->nets[k] > cut);
-    }
+    int32_t passed = sift(flow, entries, wanted);
 
     candidate *best = flow->best;
     int32_t count = 0;

@@ -10,29 +10,35 @@
 #include "plan/flow/moves.h"
 #include "plan/flow/scan.h"
 
-static void push(bjx_flow *flow, waypoint next) {
-    search *s = &flow->search;
-    s->heap = with_room(flow, s->heap, &s->heap_room, s->heap_count + 1, sizeof *s->heap);
-    if (s->heap_count == s->heap_room)
-        return;
-    size_t place = s->heap_count++;
-    for (; place > 0 && is_less(next.distance, s->heap[(place - 1) / 2].distance);
-         place = (place - 1) / 2)
+static inline bool is_sooner(const waypoint *a, const waypoint *b) {
+    return is_less(a->key, b->key);
+}
+
+static inline void lift_waypoint(search *s, size_t place, waypoint next) {
+    for (; place > 0 && is_sooner(&next, &s->heap[(place - 1) / 2]); place = (place - 1) / 2)
         s->heap[place] = s->heap[(place - 1) / 2];
     s->heap[place] = next;
 }
 
+/* At equal distances nodes come first: among heavy ties, they often leave no row to be read. */
+static void push(bjx_flow *flow, amount distance, int32_t at, unit *part) {
+    search *s = &flow->search;
+    s->heap = with_room(flow, s->heap, &s->heap_room, s->heap_count + 1, sizeof *s->heap);
+    amount key = plus(plus(distance, distance), part ? power_of_two(0) : zero());
+    if (s->heap_count < s->heap_room)
+        lift_waypoint(s, s->heap_count++, (waypoint){key, part, at});
+}
+
+/* Sinks the hole to a leaf, with no branch on the keys, and lifts the last item from there. */
 static waypoint pop(search *s) {
     waypoint top = s->heap[0];
     waypoint last = s->heap[--s->heap_count];
     size_t place = 0;
     for (size_t child = 1; child < s->heap_count; place = child, child = 2 * child + 1) {
-        child += is_less(s->heap[child + 1].distance, s->heap[child].distance);
-        if (!is_less(s->heap[child].distance, last.distance))
-            break;
+        child += is_sooner(&s->heap[child + 1], &s->heap[child]);
         s->heap[place] = s->heap[child];
     }
-    s->heap[place] = last;
+    lift_waypoint(s, place, last);
     return top;
 }
 
@@ -53,7 +59,8 @@ static void record(bjx_flow *flow, int32_t at, amount distance, step via) {
     if (!flow->is_crowded)
         s->reach[at] = estimate_of(distance, flow->unit) * (1 + ESTIMATE_ERROR);
     if (flow->nodes[at].excess >= 0) {
-        push(flow, (waypoint){.distance = distance, .node = at});
+        __builtin_prefetch(flow->nodes[at].holders);
+        push(flow, distance, at, NULL);
         return;
     }
     s->limit = distance;
@@ -106,13 +113,21 @@ static inline void offer_sensor(bjx_flow *flow, unit *part, int32_t to, amount r
 static void offer_shortlist(bjx_flow *flow, unit *part) {
     const placing *task = &flow->placings[part->row];
     amount base = base_of(flow, part);
-    offer(flow, flow->idle, plus(base, skip_cost(flow, job_of(flow, part))),
-          (step){part, part->node});
-    for (int32_t k = 0; k < task->listed; k++)
-        offer_sensor(flow, part, task->shortlist[k].col, plus(base, task->shortlist[k].cost));
+    offer(flow, flow->idle, plus(base, task->skip_cost), (step){part, part->node});
+    /* Filtering first, without branches, leaves few offers to mispredict. */
+    const choice *list = task->shortlist;
+    int32_t count = 0;
+    for (int32_t k = 0, listed = task->listed; k < listed; k++) {
+        flow->found[count] = k;
+        count += is_less(minus(plus(base, list[k].cost), flow->price[list[k].col]),
+                         flow->search.distance[list[k].col]);
+    }
+    for (int32_t hit = 0; hit < count; hit++)
+        offer_sensor(flow, part, list[flow->found[hit]].col,
+                     plus(base, list[flow->found[hit]].cost));
     amount unlisted = plus(base, task->bound);
     if (is_less(task->bound, unreached()) && is_less(unlisted, flow->search.limit))
-        push(flow, (waypoint){.distance = unlisted, .unit = part});
+        push(flow, unlisted, part->node, part);
     count_work(flow, 64 + 4 * (int64_t)task->listed);
 }
 
@@ -190,6 +205,16 @@ static void settle(bjx_flow *flow, int32_t at, amount distance) {
         offer_shortlist(flow, from->holders[k].unit);
 }
 
+/* A task's shortlist follows its units in memory. */
+static inline __attribute__((always_inline)) void prefetch_next_visit(const bjx_flow *flow) {
+    const node *next = &flow->nodes[flow->search.heap[0].node];
+    if (next->load == 0)
+        return;
+    const char *units = (const char *)next->holders->unit;
+    for (size_t at = 0; at <= sizeof(unit) + SHORTLIST_SPARE * sizeof(choice); at += BJX_ALIGNMENT)
+        __builtin_prefetch(units + at);
+}
+
 static void grow_tree(bjx_flow *flow, int32_t source) {
     search *s = &flow->search;
     s->number++;
@@ -198,13 +223,15 @@ static void grow_tree(bjx_flow *flow, int32_t source) {
     s->unsettled = flow->open_count;
     s->limit = unreached();
     reach(flow, source, zero(), (step){NULL, -1});
-    while (s->heap_count > 0 && is_less(s->heap[0].distance, s->limit) && is_running(flow) &&
+    while (s->heap_count > 0 && is_less(s->heap[0].key, plus(s->limit, s->limit)) &&
+           is_running(flow) &&
            (s->unsettled > 0 || s->end != flow->idle || !is_less(s->limit, unreached()))) {
         waypoint next = pop(s);
+        prefetch_next_visit(flow);
         if (next.unit)
             look_past_bound(flow, next.unit);
         else if (!is_settled(s, next.node))
-            settle(flow, next.node, next.distance);
+            settle(flow, next.node, s->distance[next.node]);
     }
 }
 

@@ -5,11 +5,15 @@
 #include "plan/flow/search.h"
 
 enum {
-    /* Each sample of the tasks is this many bits of share larger than the last. Smaller steps
-     * leave less to repair in each, but there are more of them. */
-    SAMPLE_STEP_BITS = 2,
-    LEAST_SAMPLED_PER_SENSOR = 3, /* fewer units say too little about a price */
+    /* Each sample of the tasks is twice the last or, where repairs are cheap, 2^this times. */
+    CROWDED_STEP_BITS = 2,
+    LEAST_SAMPLED = 3, /* units, or units to a crowded sensor; fewer say too little about a price */
+    MOST_SAMPLE_BITS = 30,
 };
+
+static inline bool is_sampled(int32_t row, int bits) {
+    return (uint64_t)((uint32_t)row * 0x9e3779b9U) >> (32 - bits) == 0;
+}
 
 /* Drains what the sensor's price calls for or, where that leaves a choice, what it holds. */
 static void drain(bjx_flow *flow, int32_t col) {
@@ -55,6 +59,7 @@ static void place(bjx_flow *flow, int32_t row) {
     int32_t count = flow->is_crowded ? find_best(flow, row, units) : rescan(flow, row);
 
     candidate skip = {.cost = skip_cost(flow, job), .col = flow->idle, .rank = RANK_FULL};
+    task->skip_cost = skip.cost;
     skip.net = minus(skip.cost, flow->price[flow->idle]);
     for (int32_t k = 0; k < units; k++) {
         const candidate *taken =
@@ -134,7 +139,7 @@ static void plan_sample(bjx_flow *flow, int bits, int64_t all_units) {
     double owed = 0.5;
     int64_t units = 0;
     for (int32_t row = 0; row < model->rows; row++)
-        if (bits == 0 || (uint32_t)row * 0x9e3779b9U >> (32 - bits) == 0)
+        if (is_sampled(row, bits))
             units += bjx_active_units(model, &model->jobs[row]);
     for (int32_t col = 0; col < flow->idle; col++) {
         owed += bjx_usable_capacity(model->sensors[col]) * ((double)units / (double)all_units);
@@ -142,7 +147,7 @@ static void plan_sample(bjx_flow *flow, int bits, int64_t all_units) {
         owed -= floor(owed);
     }
     for (int32_t row = 0; row < model->rows; row++)
-        if (bits == 0 || (uint32_t)row * 0x9e3779b9U >> (32 - bits) == 0)
+        if (is_sampled(row, bits))
             place(flow, row);
     balance(flow);
 }
@@ -162,20 +167,6 @@ static bool start_from_guess(bjx_flow *flow) {
     return outcome == BJX_SOLVED;
 }
 
-/* With no prices to go by, tasks placed all at once might pile up on one sensor. */
-static void place_one_by_one(bjx_flow *flow) {
-    for (int32_t row = 0; row < flow->model->rows; row++) {
-        place(flow, row);
-        const placing *task = &flow->placings[row];
-        int32_t units = is_running(flow) ? task->unit_count : 0;
-        for (int32_t k = 0; k < units; k++)
-            if (task->units[k].node != flow->idle)
-                drain(flow, task->units[k].node);
-        for (int32_t k = 0; k < units; k++)
-            relieve(flow, task->units[k].node);
-    }
-}
-
 /* A table of moves is the quicker wherever it is no longer than a sensor's shortlists together. */
 static void start(bjx_flow *flow) {
     const bjx_model *model = flow->model;
@@ -184,14 +175,14 @@ static void start(bjx_flow *flow) {
         units += bjx_active_units(model, &model->jobs[row]);
     int64_t cols = model->cols;
     flow->is_crowded = cols <= SHORTLIST_SPARE || cols * cols <= SHORTLIST_SPARE * units;
-    if (!flow->is_crowded && !start_from_guess(flow))
-        place_one_by_one(flow);
-    if (!flow->is_crowded || units == 0)
+    if (units == 0 || (!flow->is_crowded && start_from_guess(flow)))
         return;
+    int step_bits = flow->is_crowded ? CROWDED_STEP_BITS : 1;
+    int64_t least = LEAST_SAMPLED * (flow->is_crowded ? cols : 1);
     int bits = 0;
-    while (bits < 24 && units >> (bits + SAMPLE_STEP_BITS) > LEAST_SAMPLED_PER_SENSOR * cols)
-        bits += SAMPLE_STEP_BITS;
-    for (; bits >= 0; bits -= SAMPLE_STEP_BITS)
+    while (bits < MOST_SAMPLE_BITS && units >> (bits + step_bits) > least)
+        bits += step_bits;
+    for (; bits >= 0; bits -= step_bits)
         plan_sample(flow, bits, units);
 }
 
@@ -235,8 +226,10 @@ static bjx_outcome solve_flow(bjx_flow *flow, const bjx_solver *solver) {
 static void destroy_flow(bjx_flow *flow) {
     for (size_t row = 0; row < flow->placing_room; row++)
         free(flow->placings[row].units);
-    for (int32_t at = 0; flow->nodes && at <= flow->idle; at++)
+    for (int32_t at = 0; flow->nodes && at <= flow->idle; at++) {
         free(flow->nodes[at].holders);
+        free(flow->nodes[at].moves);
+    }
     free(flow->nodes);
     free(flow->placings);
     free(flow->best);
@@ -253,9 +246,8 @@ static bool take_arrays(bjx_flow *flow) {
     flow->nodes = calloc(count, sizeof *flow->nodes);
     flow->price = BJX_TAKE(arena, count, amount);
     flow->price_estimate = BJX_TAKE(arena, padded, double);
-    flow->nets = BJX_TAKE(arena, count, double);
-    flow->lanes = BJX_TAKE(arena, count, double);
-    flow->found = BJX_TAKE(arena, padded, int32_t);
+    flow->nets = BJX_TAKE(arena, padded, double);
+    flow->found = BJX_TAKE(arena, padded + 1, int32_t);
     s->distance = BJX_TAKE(arena, count, amount);
     s->reach = BJX_TAKE(arena, padded, double);
     s->via = BJX_TAKE(arena, count, step);

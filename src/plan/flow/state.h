@@ -31,6 +31,7 @@ typedef struct placing {
     unit *units;
     choice *shortlist;
     int32_t unit_count, listed;
+    amount skip_cost;
     amount bound; /* no unlisted sensor's net cost lies below; unreached() if there is none */
 } placing;
 
@@ -57,6 +58,7 @@ typedef struct node {
     int64_t capacity, drained, excess;
     bool is_open;
     move *moves; /* by target, once it has been searched; only where sensors are crowded */
+    size_t move_room;
 } node;
 
 /* The last step of a path: a unit's move or, if `unit` is NULL, a change in what is drained. */
@@ -67,7 +69,7 @@ typedef struct step {
 
 /* A node or, if `unit` is set, the distance at which that unit's unlisted sensors may begin. */
 typedef struct waypoint {
-    amount distance;
+    amount key; /* twice the distance, and 1 more for a unit */
     unit *unit;
     int32_t node;
 } waypoint;
@@ -119,7 +121,7 @@ struct bjx_flow {
     size_t placing_room;
 
     search search;
-    double *nets, *lanes; /* scratch, by node */
+    double *nets; /* scratch, by node */
     int32_t *found;
     candidate *best;
     size_t best_room;
