@@ -1,5 +1,6 @@
 /* Fails each allocation of a call in turn. The linker sends the library's allocations here. */
 #include "bijex/formats.h"
+#include "bijex/plan.h"
 #include "bijex/qap.h"
 #include "bijex/tsp.h"
 #include "support/answer.h"
@@ -127,6 +128,49 @@ TEST(the_k_best_survive) {
     fail_each_allocation(assign_k_best, 30);
 }
 
+/* Plans, adds a task, and plans again. */
+static bjx_error follow_a_plan(const bjx_matrix *cost, const bjx_plan_options *options,
+                               bjx_plan_result *plan) {
+    bjx_planner *planner = NULL;
+    bjx_error error = bjx_planner_create(cost, options, &planner, &plan->fault);
+    for (int round = 0; round < 3 && error == BJX_OK; round++) {
+        bjx_plan_result_free(plan);
+        error = bjx_planner_solve(planner, NULL, plan);
+        if (error == BJX_OK)
+            error = bjx_planner_set_task(planner, (int64_t)cost->rows + round, BJX_DEFAULT_TASK,
+                                         &(bjx_sensor_cost){0, {.value = 7}}, 1, &plan->fault);
+    }
+    bjx_planner_destroy(planner);
+    return error;
+}
+
+TEST(a_planner_survives) {
+    enum {
+        ROWS = 40,
+        MOST_COLS = 36
+    };
+    double costs[ROWS * MOST_COLS];
+    bool required[ROWS];
+    for (size_t k = 0; k < COUNT(costs); k++) {
+        costs[k] = (double)(k * k % 101);
+        required[k % ROWS] = true;
+    }
+    for (size_t cols = 4; cols <= MOST_COLS; cols += MOST_COLS - 4) {
+        bjx_matrix cost = {.values = costs, .rows = ROWS, .cols = cols};
+        bool has_failed = true;
+        for (long spared = 0; has_failed; spared++) {
+            bjx_plan_result plan = {0};
+            countdown = spared;
+            bjx_error error =
+                follow_a_plan(&cost, &(bjx_plan_options){.required = required}, &plan);
+            has_failed = atomic_exchange(&countdown, -1) < 0;
+            assert_int_equal(error, has_failed ? BJX_OUT_OF_MEMORY : BJX_OK);
+            assert_true(has_failed || plan.pair_count == cols);
+            bjx_plan_result_free(&plan);
+        }
+    }
+}
+
 TEST(the_readers_survive) {
     for (size_t k = 0; k < SAMPLE_FILE_COUNT; k++) {
         sample_file sample = sample_file_at(k);
@@ -202,6 +246,7 @@ int main(void) {
         cmocka_unit_test(the_hungarian_method_survives),
         cmocka_unit_test(the_network_survives),
         cmocka_unit_test(the_k_best_survive),
+        cmocka_unit_test(a_planner_survives),
         cmocka_unit_test(the_readers_survive),
 #ifndef BJX_LINEAR_ONLY
         cmocka_unit_test(quadratic_assignment_survives),

@@ -13,12 +13,14 @@ typedef struct sample_file {
 #define SAMPLE_FILE(bytes, corner) ((sample_file){bytes, sizeof(bytes) - 1, corner})
 
 enum {
-    SAMPLE_FILE_COUNT = 6
+    SAMPLE_FILE_COUNT = 8
 };
 
 static inline sample_file sample_file_at(size_t index) {
     const sample_file files[SAMPLE_FILE_COUNT] = {
         SAMPLE_FILE("\xef\xbb\xbfTimes;;\r\n;1;N/A\r\n;\"1.234,5\";-2,5e+3\r\n", -2500),
+        SAMPLE_FILE("Costs\ntask;\"K\xc3\xb6\nln\";B\n\"a\"\"\";1;\nb;2;3,5\n", 3.5),
+        SAMPLE_FILE("task,sensor,cost\na,A,1\nb,B,6\nb,a,-\n", 6),
         SAMPLE_FILE("2\n1 inf 5000000000\n12345678.125\n", 12345678.125),
         SAMPLE_FILE("2\n2 2 7\n1 1 inf\n1 2 18446744073709551615\n", 7),
         SAMPLE_FILE("%%MatrixMarket matrix array real symmetric\n2 2\n1\ninf\n0.5\n", 0.5),
