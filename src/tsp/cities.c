@@ -106,7 +106,7 @@ static bjx_error survey_edge(bjx_cities *cities, int32_t from, int32_t to, doubl
                               from, to, isnan(distance) ? "NaN" : "-inf");
     cities->largest = bjx_max(cities->largest, fabs(distance));
     cities->lowest = bjx_min(cities->lowest, distance);
-    cities->smallest = bjx_min(cities->smallest, distance == 0 ? INFINITY : fabs(distance));
+    cities->has_magnitude[bjx_magnitude_of(distance)] = true;
     return BJX_OK;
 }
 
@@ -261,10 +261,8 @@ bjx_error bjx_cities_open(bjx_cities *cities, const bjx_tsp_problem *problem,
         return bjx_invalid(fault, "there are %zu cities; the limit is %d", problem->data.rows,
                            BJX_TSP_MAX_CITIES);
     BJX_TRY(bjx_matrix_check(&problem->data, name, fault));
-    *cities = (bjx_cities){.count = (int32_t)problem->data.rows,
-                           .metric = problem->metric,
-                           .matrix = problem->data,
-                           .smallest = INFINITY};
+    *cities = (bjx_cities){
+        .count = (int32_t)problem->data.rows, .metric = problem->metric, .matrix = problem->data};
     BJX_TRY(is_matrix ? open_matrix(cities, fault) : open_points(cities, workspace, fault));
     return check_ends_and_edges(problem, cities->count, fault);
 }

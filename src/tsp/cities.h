@@ -8,6 +8,18 @@
 #include "bijex/tsp.h"
 
 #include <math.h>
+#include <string.h>
+
+/* Magnitudes come in classes, each 256 times the last. Class 0 holds zero. */
+enum {
+    BJX_MAGNITUDES = 256
+};
+
+static inline int bjx_magnitude_of(double distance) {
+    uint64_t bits = 0;
+    memcpy(&bits, &distance, sizeof bits);
+    return (int)(bits >> 55) % BJX_MAGNITUDES;
+}
 
 typedef struct bjx_cities {
     int32_t count;
@@ -20,9 +32,9 @@ typedef struct bjx_cities {
     int32_t width, axes;
 
     bool is_integer, is_directed, has_forbidden;
-    double largest;  /* no allowed distance has a greater magnitude */
-    double lowest;   /* the most negative distance, or 0 */
-    double smallest; /* the least magnitude, other than 0, in a matrix */
+    double largest;                     /* no allowed distance has a greater magnitude */
+    double lowest;                      /* the most negative distance, or 0 */
+    bool has_magnitude[BJX_MAGNITUDES]; /* by bjx_magnitude_of, among a matrix's distances */
 } bjx_cities;
 
 enum {

@@ -1,7 +1,7 @@
 #include "tsp/guide.h"
 
 #include "base/scalar.h"
-#include "bijex/assign.h"
+#include "tsp/successors.h"
 
 #include <string.h>
 
@@ -44,48 +44,6 @@ static void choose_candidates(bjx_guide *guide) {
         bjx_choose_candidates(&guide->candidates, &guide->graph, guide->ranking, guide->stop);
 }
 
-static void fill_successors(void *context, size_t city, double *weights) {
-    const bjx_instance *instance = context;
-    int32_t from = 2 * (int32_t)city + 1;
-    int32_t fixed = instance->fixed[from][1];
-    for (int32_t to = 0; to < instance->count; to += 2)
-        weights[to / 2] = to == from - 1 || (fixed >= 0 && to != fixed)
-                              ? INFINITY
-                              : (double)bjx_weight(instance, from, to);
-}
-
-static bool has_stopped(void *stop) {
-    return bjx_stop_poll(stop);
-}
-
-/* On an asymmetric instance an ascent from nothing is slow to reach even the bound of giving each
- * city a successor. The duals of that assignment are penalties that start it there. */
-static void start_from_assignment(bjx_guide *guide) {
-    const bjx_instance *instance = guide->space.instance;
-    size_t count = (size_t)instance->cities.count;
-    void *block = bjx_take(guide->workspace, bjx_assignment_bytes(count, count), 1);
-    if (!block)
-        return;
-    bjx_assignment successors = {0};
-    bjx_assignment_place(&successors, count, count, block);
-    bjx_row_callback rows = {count, count, fill_successors, (void *)instance};
-    bjx_assign_options options = {
-        .control = {.threads = 1, .should_stop = has_stopped, .context = guide->stop}};
-    if (bjx_assign_rows(&rows, &options, guide->workspace, &successors) != BJX_OK)
-        guide->workspace->failed = true;
-    if (guide->workspace->failed || successors.status != BJX_OPTIMAL)
-        return;
-    double most = (double)bjx_most_penalty(instance);
-    double shift = successors.v[0];
-    for (size_t city = 0; city < count; city++) {
-        double duals[] = {successors.v[city] - shift, successors.u[city] + shift};
-        for (size_t side = 0; side < 2; side++)
-            guide->space.penalties[2 * city + side] =
-                (int64_t)-bjx_max(-most, bjx_min(duals[side], most));
-        bjx_admit_edge(&guide->graph, 2 * (int32_t)city + 1, 2 * (int32_t)successors.cols[city]);
-    }
-}
-
 void bjx_guide_open(bjx_guide *guide, const bjx_instance *instance, bjx_workspace *workspace,
                     bjx_stop *stop) {
     size_t capacity = (size_t)instance->count * EDGE_CAPACITY;
@@ -100,7 +58,7 @@ void bjx_guide_open(bjx_guide *guide, const bjx_instance *instance, bjx_workspac
     bjx_edge_set_open(&guide->graph, &guide->space, capacity, workspace);
     bjx_climber_open(&guide->climber, instance, capacity, workspace);
     if (instance->cities.is_directed && !has_ended(guide))
-        start_from_assignment(guide);
+        bjx_start_from_successors(&guide->space, &guide->graph, workspace, stop);
     if (workspace->failed)
         return;
     bjx_add_nearest(&guide->graph, FIRST_NEAREST, true, stop);

@@ -11,11 +11,9 @@
 /* No tour weighs more, which leaves room in 64 bits for penalties. */
 static const double HEAVIEST_TOUR = 0x1p57;
 
-/* A distance this many times a spanning tree's length stands for "cannot", and needs few digits. */
+/* A distance that is this many times a spanning tree's length, and is far from all the smaller
+ * ones, stands for "cannot", and needs few digits. */
 static const double TREES_PER_SOFT_LIMIT = 16;
-
-/* A matrix whose magnitudes span less than this keeps enough digits without a soft limit. */
-static const double NARROW_RANGE = 0x1p26;
 
 int64_t bjx_squeezed_weight(const bjx_instance *instance, double distance) {
     if (distance == INFINITY)
@@ -23,6 +21,12 @@ int64_t bjx_squeezed_weight(const bjx_instance *instance, double distance) {
     /* Rises with the distance, stays below it, and stays below twice the limit. */
     double excess = (log(fabs(distance)) - log(instance->soft_limit)) / (2 * log(DBL_MAX) + 64);
     return (int64_t)copysign(instance->soft_limit * instance->scale * (1 + excess), distance);
+}
+
+/* Zeros, such as those of a dummy city, say nothing of the scale. */
+static double telling_magnitude(const bjx_cities *cities, int32_t from, int32_t to) {
+    double distance = bjx_distance(cities, from, to);
+    return distance == 0 ? INFINITY : fabs(distance);
 }
 
 /* Prim's method, on the lesser magnitude of each edge's two directions. */
@@ -36,12 +40,12 @@ static double spanning_length(const bjx_cities *cities, int32_t *outside, double
     for (int32_t left = joined; left > 0 && !bjx_stop_after(stop, 10 * (int64_t)left); left--) {
         int32_t best = 0;
         for (int32_t k = 0; k < left; k++) {
-            reach[k] = bjx_min(reach[k], fabs(bjx_distance(cities, joined, outside[k])));
+            reach[k] = bjx_min(reach[k], telling_magnitude(cities, joined, outside[k]));
             if (cities->is_directed)
-                reach[k] = bjx_min(reach[k], fabs(bjx_distance(cities, outside[k], joined)));
+                reach[k] = bjx_min(reach[k], telling_magnitude(cities, outside[k], joined));
             best = reach[k] < reach[best] ? k : best;
         }
-        length += reach[best] == INFINITY ? 0 : bjx_max(reach[best], cities->smallest);
+        length += reach[best] == INFINITY ? 0 : reach[best];
         joined = outside[best];
         outside[best] = outside[left - 1];
         reach[best] = reach[left - 1];
@@ -49,22 +53,37 @@ static double spanning_length(const bjx_cities *cities, int32_t *outside, double
     return length;
 }
 
+/* Raises `limit` until two classes of magnitude in a row are unused. */
+static double next_gap(const bjx_cities *cities, double limit) {
+    const bool *is_used = cities->has_magnitude;
+    for (int k = bjx_magnitude_of(limit); k + 1 < BJX_MAGNITUDES && (is_used[k] || is_used[k + 1]);
+         k++)
+        limit *= 256;
+    return limit;
+}
+
+static double find_soft_limit(const bjx_cities *cities, bjx_workspace *workspace, bjx_stop *stop) {
+    int least = 1;
+    while (least < BJX_MAGNITUDES && !cities->has_magnitude[least])
+        least++;
+    if (least == BJX_MAGNITUDES || next_gap(cities, ldexp(1, 8 * least - 1023)) > cities->largest)
+        return INFINITY;
+    int32_t *outside = BJX_TAKE(workspace, cities->count, int32_t);
+    double *reach = BJX_TAKE(workspace, cities->count, double);
+    double tree = workspace->failed ? 0 : spanning_length(cities, outside, reach, stop);
+    return tree > DBL_MIN ? next_gap(cities, TREES_PER_SOFT_LIMIT * tree) : INFINITY;
+}
+
 static void choose_scale(bjx_instance *instance, bjx_workspace *workspace, bjx_stop *stop) {
     const bjx_cities *cities = &instance->cities;
-    double top = instance->soft_limit = bjx_max(cities->largest, cities->is_integer ? 1 : 0x1p-900);
-    if (top > NARROW_RANGE * cities->smallest) {
-        int32_t *outside = BJX_TAKE(workspace, cities->count, int32_t);
-        double *reach = BJX_TAKE(workspace, cities->count, double);
-        double tree = workspace->failed ? top : spanning_length(cities, outside, reach, stop);
-        if (tree > 0 && 2 * TREES_PER_SOFT_LIMIT * tree < top) {
-            instance->soft_limit = bjx_max(TREES_PER_SOFT_LIMIT * tree, 0x1p-900);
-            top = 2 * instance->soft_limit;
-        }
-    }
+    double largest = bjx_max(cities->largest, cities->is_integer ? 1 : DBL_MIN);
+    instance->soft_limit = bjx_min(find_soft_limit(cities, workspace, stop), largest);
+    double top = bjx_min(2 * instance->soft_limit, largest);
     /* One forbidden edge outweighs any difference between tours of allowed ones. */
     double headroom = cities->has_forbidden ? 4.0 * cities->count : 1;
     double top_weight = bjx_min(HEAVIEST_TOUR / (instance->count + 1) / headroom, 0x1p52);
-    instance->scale = ldexp(1, ilogb(top_weight) - ilogb(top) - 1);
+    int shift = ilogb(top_weight) - ilogb(top) - 1;
+    instance->scale = ldexp(1, shift < DBL_MAX_EXP ? shift : DBL_MAX_EXP - 1);
     instance->heaviest = (int64_t)(top * instance->scale * headroom) + 1;
     instance->is_exact = cities->is_integer && instance->scale >= 1;
 }
@@ -162,8 +181,9 @@ static bjx_error fix_edge(fixing *self, int32_t a, int32_t b) {
     return BJX_OK;
 }
 
-static bjx_error fix_edges(fixing *self, const bjx_tsp_problem *problem, int32_t *arrival) {
+static bjx_error fix_edges(fixing *self, const bjx_tsp_problem *problem) {
     bjx_instance *instance = self->instance;
+    int32_t *arrival = instance->arrival;
     int32_t leaving = instance->cities.is_directed;
     for (int32_t k = 0; k < instance->cities.count; k++)
         arrival[instance->city_of[k]] = k << leaving;
@@ -192,7 +212,7 @@ bjx_error bjx_instance_open(bjx_instance *instance, const bjx_cities *cities,
                                .fixed = bjx_take(workspace, count, sizeof *instance->fixed)};
     instance->cities.points = BJX_TAKE(workspace, coordinates, double);
     fixing edges = {instance, BJX_TAKE(workspace, count, int32_t), 0, fault};
-    int32_t *arrival = BJX_TAKE(workspace, cities->count, int32_t);
+    instance->arrival = BJX_TAKE(workspace, cities->count, int32_t);
     choose_scale(instance, workspace, stop);
     if (workspace->failed)
         return bjx_out_of_memory(fault);
@@ -204,7 +224,7 @@ bjx_error bjx_instance_open(bjx_instance *instance, const bjx_cities *cities,
         sort_into_boxes(instance, 0, count, stop);
     bjx_count_up(edges.chains, count);
     memset(instance->fixed, -1, count * sizeof *instance->fixed);
-    return fix_edges(&edges, problem, arrival);
+    return fix_edges(&edges, problem);
 }
 
 void bjx_cities_in_order(const bjx_instance *instance, const int32_t *nodes, int64_t *tour) {
@@ -222,6 +242,12 @@ void bjx_cities_in_order(const bjx_instance *instance, const int32_t *nodes, int
         place += step;
         place += place < 0 ? count : place >= count ? -count : 0;
     }
+}
+
+void bjx_nodes_in_order(const bjx_instance *instance, const int64_t *tour, int32_t *nodes) {
+    int32_t leaving = instance->cities.is_directed;
+    for (int32_t place = 0; place < instance->count; place++)
+        nodes[place] = instance->arrival[tour[place >> leaving]] + (place & leaving);
 }
 
 static int64_t closing_weight(const bjx_instance *instance) {

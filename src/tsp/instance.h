@@ -15,6 +15,7 @@ typedef struct bjx_instance {
     int32_t count;       /* of nodes */
     bjx_cities cities;   /* points are reordered, so that near ones are near in memory */
     int32_t *city_of;    /* by reordered city: its number in the problem */
+    int32_t *arrival;    /* by city of the problem: its first node */
     int32_t (*fixed)[2]; /* by node: the nodes that it is fixed to, then -1 */
     int32_t start, end;  /* the nodes at the ends of a path; or `end` is -1 */
 
@@ -41,6 +42,9 @@ bjx_error bjx_instance_open(bjx_instance *instance, const bjx_cities *cities,
 
 /* Turns a cycle of nodes into the problem's cities, from its start. */
 void bjx_cities_in_order(const bjx_instance *instance, const int32_t *nodes, int64_t *tour);
+
+/* And back again. */
+void bjx_nodes_in_order(const bjx_instance *instance, const int64_t *tour, int32_t *nodes);
 
 /* The length of a tour of this weight, without the edge that closes a path. It is +inf if the
  * weight must include a forbidden edge. */

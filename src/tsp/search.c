@@ -30,6 +30,9 @@ enum {
     MOST_STEPS = 15
 };
 
+/* Without a time limit, a wider gap earns more rounds: the first tour may have misled the guide. */
+static const double DOUBTFUL_GAP = 0.03;
+
 /* Of the time that is left: for the guide, and for building members. Breeding needs the rest. */
 static const double GUIDE_SHARE = 0.08;
 static const double BUILDING_SHARE = 0.4;
@@ -87,7 +90,7 @@ static void keep_shortest_member(search *self) {
     report(self);
 }
 
-static void find_first_tour(search *self) {
+static void find_first_tour(search *self, const int64_t *given) {
     bjx_guide *guide = &self->guide;
     int32_t count = self->instance->count;
     int workers = bjx_worker_count(self->options->control.threads, WORK_PER_NODE * count);
@@ -97,8 +100,13 @@ static void find_first_tour(search *self) {
         return;
     bjx_breeder *breeder = self->tours.breeders;
     bjx_random *random = &self->tours.random;
-    bjx_build_greedily(&breeder->greedy, &guide->graph.edges, guide->ranking, 0, random,
-                       &self->best, self->stop);
+    if (given) {
+        bjx_nodes_in_order(self->instance, given, self->best.nodes);
+        bjx_weigh_tour(&self->best, &guide->space);
+    } else {
+        bjx_build_greedily(&breeder->greedy, &guide->graph.edges, guide->ranking, 0, random,
+                           &self->best, self->stop);
+    }
     if (!self->stop->stopped)
         bjx_improve_tour(&breeder->search, FIRST_CHAINS, random, &self->best, self->stop);
     report(self);
@@ -108,8 +116,8 @@ static int32_t members_for(const search *self, int round) {
     double nodes = self->instance->count;
     double members = bjx_min(FEWEST_MEMBERS + nodes / NODES_PER_MEMBER, USUAL_MEMBERS);
     if (self->stop->deadline == INFINITY)
-        members = bjx_min(members, USUAL_TOTAL_NODES / nodes);
-    else if (nodes > MOST_PROVED_NODES)
+        return (int32_t)bjx_max(bjx_min(members, USUAL_TOTAL_NODES / nodes), 1);
+    if (nodes > MOST_PROVED_NODES)
         members = FIRST_TIMED_MEMBERS;
     members = bjx_min(ldexp(members, round), MOST_MEMBERS);
     members = bjx_min(members, MOST_MEMBER_BYTES / (double)bjx_member_bytes(self->instance->count));
@@ -186,27 +194,30 @@ static void play_round(search *self, int round) {
 static bool merits_round(const search *self, int round, bool is_brief) {
     if (round == 0 || is_brief)
         return round == 0;
-    bool is_forbidden = bjx_length_of(self->instance, self->best.length) == INFINITY;
-    return self->stop->deadline < INFINITY || (is_forbidden && round < GUIDED_ROUNDS);
+    if (self->stop->deadline < INFINITY)
+        return true;
+    double length = bjx_length_of(self->instance, self->best.length);
+    double bound = bjx_length_of(self->instance, self->guide.bound);
+    return round < GUIDED_ROUNDS && !(length - bound < DOUBTFUL_GAP * fabs(length));
 }
 
-bool bjx_search_tours(const bjx_instance *instance, const bjx_tsp_options *options, bool is_brief,
-                      int64_t *tour, int64_t *bound, bjx_workspace *workspace, bjx_stop *stop) {
+bool bjx_search_tours(bjx_search_job *job, bjx_workspace *workspace, bjx_stop *stop) {
+    const bjx_instance *instance = job->instance;
     search self = {.instance = instance,
-                   .options = options,
+                   .options = job->options,
                    .workspace = workspace,
                    .stop = stop,
                    .started = bjx_now()};
     bjx_guide_open(&self.guide, instance, workspace, stop);
     if (!workspace->failed)
-        find_first_tour(&self);
-    for (int round = 0; !is_over(&self) && merits_round(&self, round, is_brief); round++) {
+        find_first_tour(&self, job->has_tour ? job->tour : NULL);
+    for (int round = 0; !is_over(&self) && merits_round(&self, round, job->is_brief); round++) {
         play_round(&self, round);
         bjx_stop_poll(stop);
     }
     if (workspace->failed)
         return false;
-    bjx_cities_in_order(instance, self.best.nodes, tour);
-    *bound = self.guide.bound;
+    bjx_cities_in_order(instance, self.best.nodes, job->tour);
+    job->bound = self.guide.bound;
     return true;
 }

@@ -21,6 +21,7 @@ typedef struct call {
     bjx_stop stop;
     bjx_cities cities;
     bjx_instance instance;
+    bool is_brief, has_tour; /* as in bjx_search_job */
 } call;
 
 const char *bjx_tsp_method_name(bjx_tsp_method method) {
@@ -88,18 +89,24 @@ static bool bound_proves(call *self, int64_t weight) {
            length.total.value - result->bound.value <= BJX_TOUR_TOLERANCE * length.magnitude;
 }
 
+static bjx_error open_instance(call *self) {
+    return bjx_instance_open(&self->instance, &self->cities, &self->problem, self->workspace,
+                             &self->stop, &self->result->fault);
+}
+
 static bjx_error search_and_prove(call *self) {
+    BJX_TRY(open_instance(self));
     int32_t count = self->cities.count;
     bjx_tsp_result *result = self->result;
     bool is_small = count <= BJX_TSP_EXACT_CITIES;
     bool is_proved = false;
     bjx_stop never = {.deadline = INFINITY};
     if (count > FEW_CITIES) {
-        int64_t bound = 0;
-        if (!bjx_search_tours(&self->instance, self->options, is_small, result->tour, &bound,
-                              self->workspace, &self->stop))
+        bjx_search_job job = {&self->instance, self->options, is_small || self->is_brief,
+                              self->has_tour, .tour = result->tour};
+        if (!bjx_search_tours(&job, self->workspace, &self->stop))
             return bjx_out_of_memory(&result->fault);
-        is_proved = bound_proves(self, bound);
+        is_proved = bound_proves(self, job.bound);
     }
     if (!is_proved && is_small)
         is_proved =
@@ -109,6 +116,26 @@ static bjx_error search_and_prove(call *self) {
         return bjx_out_of_memory(&result->fault);
     conclude(self, is_proved);
     return BJX_OK;
+}
+
+/* Unless distances are sure to obey the triangle inequality, the answer without twins proves
+ * nothing, and only gives the whole problem its first tour. */
+static bjx_error run_auto(call *self) {
+    call fewer = *self;
+    bjx_twin_cities twins =
+        bjx_set_twins_aside(&fewer.cities, &fewer.problem, self->workspace, &fewer.stop);
+    if (self->workspace->failed)
+        return bjx_out_of_memory(&self->result->fault);
+    if (twins.count > 0) {
+        fewer.is_brief = self->cities.metric == BJX_TSP_MATRIX || self->cities.is_integer;
+        BJX_TRY(search_and_prove(&fewer));
+        bjx_restore_twins(&twins, self->result->tour, fewer.cities.count);
+        if (!fewer.is_brief)
+            return BJX_OK;
+    }
+    self->stop = fewer.stop;
+    self->has_tour = twins.count > 0;
+    return search_and_prove(self);
 }
 
 static bjx_error run_christofides(call *self) {
@@ -122,6 +149,7 @@ static bjx_error run_christofides(call *self) {
     if (self->cities.count > BJX_CHRISTOFIDES_MAX_CITIES)
         return bjx_invalid(fault, "there are %d cities; the limit for christofides is %d",
                            self->cities.count, BJX_CHRISTOFIDES_MAX_CITIES);
+    BJX_TRY(open_instance(self));
     if (!bjx_christofides(&self->instance, self->result->tour, self->workspace, &self->stop))
         return bjx_out_of_memory(fault);
     conclude(self, false);
@@ -146,15 +174,7 @@ static bjx_error solve(call *self) {
     }
     if (!result->tour)
         return bjx_invalid(fault, "the result has no room for the tour");
-    bool is_auto = self->options->method == BJX_TSP_AUTO;
-    bjx_twin_cities twins = {0};
-    if (is_auto)
-        twins = bjx_set_twins_aside(&self->cities, &self->problem, self->workspace, &self->stop);
-    BJX_TRY(bjx_instance_open(&self->instance, &self->cities, &self->problem, self->workspace,
-                              &self->stop, fault));
-    BJX_TRY(is_auto ? search_and_prove(self) : run_christofides(self));
-    bjx_restore_twins(&twins, result->tour, self->cities.count);
-    return BJX_OK;
+    return self->options->method == BJX_TSP_AUTO ? run_auto(self) : run_christofides(self);
 }
 
 bjx_error bjx_tsp(const bjx_tsp_problem *problem, const bjx_tsp_options *options,

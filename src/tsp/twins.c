@@ -9,6 +9,9 @@ enum {
     WORK_PER_CITY = 50
 };
 
+/* A matrix with fewer twins than this leaves is not worth copying. */
+static const double MOST_KEPT_OF_MATRIX = 0.9;
+
 static double *point_of(const bjx_cities *cities, int32_t city) {
     return cities->points + (size_t)city * cities->width;
 }
@@ -30,37 +33,83 @@ static int32_t *slot_for(const bjx_cities *cities, const double *point, int32_t 
     return &slots[index];
 }
 
+static bool are_twins_in_matrix(const bjx_cities *cities, int32_t a, int32_t b) {
+    if (bjx_distance(cities, a, b) != 0)
+        return false;
+    for (int32_t other = 0; other < cities->count; other++)
+        if (other != a && other != b &&
+            (bjx_distance(cities, a, other) != bjx_distance(cities, b, other) ||
+             bjx_distance(cities, other, a) != bjx_distance(cities, other, b)))
+            return false;
+    return true;
+}
+
+/* An earlier city that can stand for this one, or the city itself. */
+static int32_t find_twin(const bjx_cities *cities, int32_t city, int32_t *slots, bjx_stop *stop) {
+    bool is_matrix = cities->metric == BJX_TSP_MATRIX;
+    if (bjx_stop_after(stop, WORK_PER_CITY + (is_matrix ? 2L * city : 0)))
+        return city;
+    if (!is_matrix) {
+        int32_t *slot = slot_for(cities, point_of(cities, city), slots, 2 * cities->count);
+        return *slot = *slot < 0 ? city : *slot;
+    }
+    slots[city] = city;
+    for (int32_t other = 0; other < city && slots[city] == city; other++)
+        if (slots[other] == other && are_twins_in_matrix(cities, city, other))
+            slots[city] = other;
+    return slots[city];
+}
+
+static void keep_points(bjx_cities *cities, const int32_t *kept, bjx_workspace *workspace) {
+    size_t width = (size_t)cities->width;
+    double *points = BJX_TAKE(workspace, cities->count * width, double);
+    for (int32_t k = 0; points && k < cities->count; k++)
+        memcpy(points + k * width, point_of(cities, kept[k]), width * sizeof *points);
+    cities->points = points;
+}
+
+/* As doubles, since a matrix's twins are set aside only for a first tour. */
+static void keep_distances(bjx_cities *cities, const int32_t *kept, bjx_workspace *workspace) {
+    size_t count = (size_t)cities->count;
+    double *distances = BJX_TAKE(workspace, count * count, double);
+    for (size_t row = 0; distances && row < count; row++)
+        for (size_t col = 0; col < count; col++)
+            distances[row * count + col] = bjx_distance(cities, kept[row], kept[col]);
+    cities->matrix = (bjx_matrix){.values = distances, .rows = count, .cols = count};
+    cities->is_integer = false;
+}
+
 bjx_twin_cities bjx_set_twins_aside(bjx_cities *cities, bjx_tsp_problem *problem,
                                     bjx_workspace *workspace, bjx_stop *stop) {
-    if (cities->metric == BJX_TSP_MATRIX || cities->is_integer || problem->fixed_count > 0)
-        return (bjx_twin_cities){0};
     int32_t count = cities->count;
     bjx_twin_cities twins = {count, BJX_TAKE(workspace, count, int32_t),
                              BJX_TAKE(workspace, count, int32_t)};
     int32_t *slots = BJX_TAKE(workspace, 2 * (size_t)count, int32_t);
-    if (workspace->failed)
+    if (workspace->failed || problem->fixed_count > 0)
         return (bjx_twin_cities){0};
     memset(slots, -1, 2 * (size_t)count * sizeof *slots);
     const bjx_tsp_problem given = *problem;
-    cities->count = 0;
+    int32_t kept_count = 0;
     for (int32_t city = 0; city < count; city++) {
-        bool is_start = city == given.start;
         bool is_end = given.is_path && city == given.end;
-        int32_t *slot = is_end || bjx_stop_after(stop, WORK_PER_CITY)
-                            ? &(int32_t){-1}
-                            : slot_for(cities, point_of(cities, city), slots, 2 * count);
-        if (*slot >= 0 && !is_start) {
-            twins.next[city] = twins.next[twins.kept[*slot]];
-            twins.next[twins.kept[*slot]] = city;
+        int32_t twin = is_end ? city : find_twin(cities, city, slots, stop);
+        if (twin != city && city != given.start) {
+            twins.next[city] = twins.next[twin];
+            twins.next[twin] = city;
             continue;
         }
-        *slot = cities->count++;
-        twins.kept[*slot] = city;
+        problem->start = city == given.start ? kept_count : problem->start;
+        problem->end = is_end ? kept_count : problem->end;
         twins.next[city] = -1;
-        memmove(point_of(cities, *slot), point_of(cities, city), cities->width * sizeof(double));
-        problem->start = is_start ? *slot : problem->start;
-        problem->end = is_end ? *slot : problem->end;
+        twins.kept[kept_count++] = city;
     }
+    bool is_matrix = cities->metric == BJX_TSP_MATRIX;
+    if (kept_count > (is_matrix ? MOST_KEPT_OF_MATRIX * count : count - 1)) {
+        *problem = given;
+        return (bjx_twin_cities){0};
+    }
+    cities->count = kept_count;
+    (is_matrix ? keep_distances : keep_points)(cities, twins.kept, workspace);
     return twins;
 }
 

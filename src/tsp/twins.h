@@ -1,5 +1,5 @@
-/* Cities at the same spot. They would crowd each other's candidates, and where distances obey the
- * triangle inequality a shortest tour takes them one after another, so one can stand for all. */
+/* Cities at the same spot. They would crowd each other's candidates, so one stands for all. Where
+ * distances obey the triangle inequality, a shortest tour takes them one after another. */
 #ifndef BJX_TSP_TWINS_H
 #define BJX_TSP_TWINS_H
 
@@ -11,8 +11,8 @@ typedef struct bjx_twin_cities {
     int32_t *next; /* by city of the problem: another of its twins, or -1 */
 } bjx_twin_cities;
 
-/* Renumbers `cities`, and the ends in `problem`, without the twins. Leaves workspace->failed to be
- * tested. */
+/* Makes `cities`, and the ends in `problem`, those of a problem without the twins. The arrays that
+ * they pointed to are not changed. Leaves workspace->failed to be tested. */
 bjx_twin_cities bjx_set_twins_aside(bjx_cities *cities, bjx_tsp_problem *problem,
                                     bjx_workspace *workspace, bjx_stop *stop);
 

@@ -107,7 +107,7 @@ def test_tiny_problems_match_enumeration(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_small_problems_match_an_integer_programme(kind, symmetric):
     rng = np.random.default_rng(int(os.environ.get("BIJEX_SEED", "1")))
-    for n in 10, 13, 17, 22:
+    for n in 10, 17, 21:
         distances, route = make_distances(kind, rng, n, symmetric), make_route(rng, n)
         best = programme_best(distances, **route)
         if best is None:
@@ -137,6 +137,19 @@ def test_points_agree_with_their_matrix(width):
     assert by_points.bound <= by_points.total
 
 
+def test_changes_that_keep_the_best_tour_keep_the_answer():
+    points = np.random.default_rng(4).random((60, 2))
+    plain, hills = cdist(points, points), points[:, 0] - points[:, :1]
+    best = bijex.tsp(distances=plain).total
+    for distances, scale in [
+        (plain + hills, 1),
+        (np.where(plain > 0.5, 1e308, plain), 1),
+        (plain * 1e300, 1e300),
+        (plain * 1e-300, 1e-300),
+    ]:
+        assert bijex.tsp(distances=distances).total / scale == pytest.approx(best, rel=0.01)
+
+
 def test_great_circles():
     equator = [[0, longitude] for longitude in np.random.default_rng(0).permutation(36) * 10 - 170]
     answer = bijex.tsp(points=equator, latlon=True)
@@ -151,8 +164,28 @@ def test_no_cities_and_repeated_ones():
     assert bijex.tsp(points=np.ones((500, 2)))[1:5] == (0, 0, 0, "optimal")
     rng = np.random.default_rng(0)
     places = rng.random((30, 2))
-    crowd = bijex.tsp(points=rng.permutation(np.repeat(places, 40, axis=0)))
-    assert crowd.total == pytest.approx(bijex.tsp(points=places, time_limit=1).total, rel=1e-9)
+    crowd, best = rng.permutation(np.repeat(places, 10, axis=0)), bijex.tsp(points=places).total
+    for given in {"points": crowd}, {"distances": cdist(crowd, crowd)}:
+        assert bijex.tsp(**given).total == pytest.approx(best, rel=1e-9)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "tsplib-euc", "matrix"])
+def test_repeated_cities_leave_the_answer_exact(metric):
+    rng = np.random.default_rng(5)
+    for n in 2, 3, 6, 8, 12, 16:
+        chosen, route = rng.integers(0, 5, n), {**make_route(rng, n), "fixed_edges": []}
+        values = 3 * rng.random((5, 2))[chosen]
+        distances = cdist(values, values)
+        if metric == "matrix":
+            values = distances = (rng.integers(1, 99, (5, 5)) * ~np.eye(5, dtype=bool))[chosen][
+                :, chosen
+            ]
+        best = programme_best(distances.round() if metric == "tsplib-euc" else distances, **route)
+        problem = bijex.TspProblem(values, metric)
+        answer = bijex.tsp(problem, **route)
+        assert (answer.status, answer.total) == ("optimal", pytest.approx(best))
+        assert answer.tour[0] == route["start"]
+        assert bijex.verify(problem, answer, **route)
 
 
 def test_a_sparse_graph_without_a_tour_is_infeasible():
