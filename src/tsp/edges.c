@@ -33,20 +33,23 @@ void bjx_edge_set_open(bjx_edge_set *set, const bjx_space *space, size_t capacit
     set->edges.forced_count = set->edges.count;
 }
 
-void bjx_add_nearest(bjx_edge_set *set, int32_t wanted, bool all_round, bjx_stop *stop) {
+static void admit_nearest(bjx_edge_set *set, bjx_query query, bjx_stop *stop) {
+    bjx_stop_after(stop, bjx_find_nearest(set->space, &query));
+    for (int32_t k = 0; k < query.count; k++)
+        bjx_admit_edge(set, query.from, query.nodes[k]);
+}
+
+void bjx_add_nearest(bjx_edge_set *set, int32_t wanted, bjx_stop *stop) {
+    for (int32_t node = 0; node < set->space->instance->count && !stop->stopped; node++)
+        admit_nearest(set, (bjx_query){node, wanted, .limit = INT64_MAX}, stop);
+}
+
+void bjx_add_nearest_all_round(bjx_edge_set *set, bjx_stop *stop) {
     const bjx_instance *instance = set->space->instance;
-    int32_t orthants = all_round && instance->cities.axes ? 1 << instance->cities.axes : 0;
-    for (int32_t node = 0; node < instance->count; node++)
-        for (int32_t orthant = 0; orthant <= orthants; orthant++) {
-            bjx_query query = {.from = node,
-                               .wanted = orthant ? 1 : wanted,
-                               .limit = INT64_MAX,
-                               .orthant = orthant};
-            if (bjx_stop_after(stop, bjx_find_nearest(set->space, &query)))
-                return;
-            for (int32_t k = 0; k < query.count; k++)
-                bjx_admit_edge(set, node, query.nodes[k]);
-        }
+    int32_t orthants = instance->cities.axes ? 1 << instance->cities.axes : 0;
+    for (int32_t node = 0; node < instance->count && !stop->stopped; node++)
+        for (int32_t orthant = 1; orthant <= orthants; orthant++)
+            admit_nearest(set, (bjx_query){node, 1, INT64_MAX, .orthant = orthant}, stop);
 }
 
 /* The lightest edge that leads from a node, or from a tree, to another tree. */

@@ -28,8 +28,10 @@ void bjx_edge_set_open(bjx_edge_set *set, const bjx_space *space, size_t capacit
 
 void bjx_admit_edge(bjx_edge_set *set, int32_t a, int32_t b);
 
-/* Adds each node's nearest: `wanted` of them, and one in each orthant if `all_round`. */
-void bjx_add_nearest(bjx_edge_set *set, int32_t wanted, bool all_round, bjx_stop *stop);
+void bjx_add_nearest(bjx_edge_set *set, int32_t wanted, bjx_stop *stop);
+
+/* Adds each node's nearest in each orthant, which lead out of clusters. */
+void bjx_add_nearest_all_round(bjx_edge_set *set, bjx_stop *stop);
 
 /* Adds the edges of a least spanning tree of the whole instance, from node `first` on, that takes
  * the fixed edges. It is complete unless the search was stopped or workspace->failed. */

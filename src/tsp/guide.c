@@ -26,6 +26,9 @@ static const double FIRST_SHARE = 2;
 static const double LAST_SHARE = 0.03;
 static const double SECONDS_PER_EDGE_STEP = 3e-8;
 
+/* With less time left than this many searches for the nearest, a tour comes before a good graph. */
+static const double SEARCHES_TO_SPARE = 15;
+
 /* An edge's weight counts this much less than its alpha, so does little but break ties. */
 static const int64_t TIE_DIVISOR = 1000;
 
@@ -40,7 +43,7 @@ static int64_t penalised(const bjx_guide *guide, int32_t index) {
 
 static void choose_candidates(bjx_guide *guide) {
     if (bjx_rank_edges(&guide->graph.edges, guide->keys, guide->ranking, guide->workspace,
-                       guide->stop))
+                       guide->stop) && !guide->stop->stopped)
         bjx_choose_candidates(&guide->candidates, &guide->graph, guide->ranking, guide->stop);
 }
 
@@ -61,7 +64,10 @@ void bjx_guide_open(bjx_guide *guide, const bjx_instance *instance, bjx_workspac
         bjx_start_from_successors(&guide->space, &guide->graph, workspace, stop);
     if (workspace->failed)
         return;
-    bjx_add_nearest(&guide->graph, FIRST_NEAREST, true, stop);
+    double started = bjx_now();
+    bjx_add_nearest(&guide->graph, FIRST_NEAREST, stop);
+    if (bjx_now() + SEARCHES_TO_SPARE * (bjx_now() - started) < stop->deadline)
+        bjx_add_nearest_all_round(&guide->graph, stop);
     for (int32_t k = 0; k < guide->graph.edges.count; k++)
         guide->keys[k] = penalised(guide, k);
     choose_candidates(guide);
@@ -110,7 +116,7 @@ static void raise_bound(bjx_guide *guide, int64_t target, double seconds) {
         bjx_ascend(&guide->climber, &guide->graph.edges, &ascent, guide->space.penalties,
                    guide->stop);
         bjx_space_refresh(&guide->space);
-        bjx_add_nearest(&guide->graph, PRICED_NEAREST, false, guide->stop);
+        bjx_add_nearest(&guide->graph, PRICED_NEAREST, guide->stop);
         measure_bound(guide);
     }
 }

@@ -21,7 +21,7 @@ typedef struct bjx_guide {
 } bjx_guide;
 
 /* Begins with each node's nearest. These functions leave workspace->failed to be tested. After a
- * stop the ranking still lists every free edge, but the candidates may be few. */
+ * stop the ranking still lists every free edge, but the candidates are not to be used. */
 void bjx_guide_open(bjx_guide *guide, const bjx_instance *instance, bjx_workspace *workspace,
                     bjx_stop *stop);
 

@@ -24,6 +24,7 @@ static const double MOST_MEMBER_BYTES = 2e8;
 /* In a given time, many tours from 3-opt steps breed better than a few from 5-opt steps. The 5-opt
  * steps pay where there are few members, and where fixed edges leave most moves out of reach. */
 static const bjx_chain_shape FIRST_CHAINS = {3, 5};
+static const bjx_chain_shape STRONG_CHAINS = {5, 3};
 static const double NODES_PER_STEP = 40;
 enum {
     FEWEST_STEPS = 3,
@@ -32,6 +33,9 @@ enum {
 
 /* Without a time limit, a wider gap earns more rounds: the first tour may have misled the guide. */
 static const double DOUBTFUL_GAP = 0.03;
+
+/* The briefest useful round takes this many times as long as the first tour did. */
+static const double STARTS_PER_ROUND = 5;
 
 /* Of the time that is left: for the guide, and for building members. Breeding needs the rest. */
 static const double GUIDE_SHARE = 0.08;
@@ -45,7 +49,7 @@ enum {
 
 /* Nanoseconds to build a member, for each node; and those given to the first try at a proof. */
 static const double WORK_PER_NODE = 4000;
-static const double PROOF_WORK = 6e5;
+static const double PROOF_WORK = 3e5;
 
 typedef struct search {
     const bjx_instance *instance;
@@ -109,6 +113,8 @@ static void find_first_tour(search *self, const int64_t *given) {
     }
     if (!self->stop->stopped)
         bjx_improve_tour(&breeder->search, FIRST_CHAINS, random, &self->best, self->stop);
+    if (!self->stop->stopped && seconds_left(self) < STARTS_PER_ROUND * (bjx_now() - self->started))
+        bjx_improve_tour(&breeder->search, STRONG_CHAINS, random, &self->best, self->stop);
     report(self);
 }
 
@@ -126,7 +132,7 @@ static int32_t members_for(const search *self, int round) {
 
 static bjx_chain_shape chains_for(const search *self, int32_t members) {
     if (self->instance->cities.is_directed || members == 1)
-        return (bjx_chain_shape){5, FEWEST_STEPS};
+        return STRONG_CHAINS;
     double steps = bjx_min(self->instance->count / NODES_PER_STEP, MOST_STEPS);
     return (bjx_chain_shape){3, (int32_t)bjx_max(steps, FEWEST_STEPS)};
 }
