@@ -104,7 +104,8 @@ static void read_linear(const char *path, const bjx_read_options *reading, bjx_q
 void bjx_read_qap(const bjx_problems *matrices, const bjx_qap_extras *extras,
                   const bjx_read_options *reading, bjx_qap_input *input) {
     if (matrices->count != 2)
-        bjx_fail("%s: give one QAPLIB file, or a matrix of flows and then one of distances",
+        bjx_fail("%s: give one QAPLIB file, or a matrix of flows and then one of distances. "
+                 "If this is QAPLIB in an unusual layout, add --format qaplib",
                  matrices->sources[0].input.name);
     *input = (bjx_qap_input){
         .name = matrices->source_count == 1

@@ -143,11 +143,13 @@ static bjx_error fix_pair(bjx_qap_instance *instance, int64_t facility, int64_t 
     int32_t *place = &instance->fixed_location[facility];
     int32_t *holder = &instance->fixed_facility[location];
     if (*place >= 0 && *place != location)
-        return bjx_invalid(fault, "facility %d is fixed to two locations, %d and %d", (int)facility,
-                           *place, (int)location);
+        return bjx_invalid_at(fault, facility, location,
+                              "facility %d is fixed to two locations, %d and %d", (int)facility,
+                              *place, (int)location);
     if (*holder >= 0 && *holder != facility)
-        return bjx_invalid(fault, "facilities %d and %d are both fixed to location %d", *holder,
-                           (int)facility, (int)location);
+        return bjx_invalid_at(fault, facility, location,
+                              "facilities %d and %d are both fixed to location %d", *holder,
+                              (int)facility, (int)location);
     *place = (int32_t)location;
     *holder = (int32_t)facility;
     return BJX_OK;

@@ -67,6 +67,8 @@ def test_names(command, flow):
     assert "accepted" in command.run("verify", *files, "-", stdin=json.dumps(answer))
     fixed = command.write("fixed.csv", "facility,location\nsaw,north\n")
     assert solve(command, *files, "--fixed", fixed)["total"] == 28
+    command.write(fixed, "facility,location\nSaw,North\nPaint,North\n")
+    assert 'location 0 ("Paint", "North")' in command.refuse("qap", *files, "--fixed", fixed)
 
 
 @pytest.mark.parametrize(
