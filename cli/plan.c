@@ -2,7 +2,6 @@
 #include "plan_follow.h"
 #include "plan_report.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct settings {
@@ -12,12 +11,6 @@ typedef struct settings {
     bjx_destinations to;
     bool follow;
 } settings;
-
-static const char *parse_penalty(const char *text, void *target) {
-    char *end = NULL;
-    *(double *)target = strtod(text, &end);
-    return end > text && !*end && *(double *)target >= 0 ? NULL : "a number from 0, such as 2.5";
-}
 
 static bool is_dash(const char *path) {
     return path && strcmp(path, "-") == 0;
@@ -54,16 +47,10 @@ static int plan_once(bjx_plan_input *input, bjx_destinations to) {
 }
 
 static int run(int argc, char **argv) {
-    settings chosen = {.reading.expects_names = true};
+    settings chosen = {0};
     bjx_plan_options *aims = &chosen.input.options;
     const bjx_option options[] = {
-        {"sensors", "F.csv", bjx_parse_text, &chosen.tables.sensors, "sensor, capacity, available"},
-        {"tasks", "F.csv", bjx_parse_text, &chosen.tables.tasks,
-         "task, demand, required, skip_cost, after, done"},
-        {"previous", "PLAN.csv", bjx_parse_text, &chosen.tables.previous,
-         "re-plan, and list what moved"},
-        {"change-penalty", "X", parse_penalty, &aims->change_penalty,
-         "the cost of not keeping a previous pair"},
+        BJX_PLAN_OPTIONS(&chosen.tables, aims),
         {"follow", NULL, bjx_parse_flag, &chosen.follow,
          "re-plan for each event on standard input"},
         {"maximize", NULL, bjx_parse_flag, &aims->maximize, "seek the greatest total"},

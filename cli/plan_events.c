@@ -195,8 +195,7 @@ static bool task_added(const event *given) {
         forget_finished_task(given, row);
     if (!edit_task(given, row >= 0 ? row : (int64_t)bjx_names_count(tasks), BJX_DEFAULT_TASK))
         return false;
-    if (bjx_names_add(tasks, name, strlen(name)) < 0)
-        bjx_fail("out of memory");
+    bjx_add_name(tasks, name);
     return true;
 }
 

@@ -1,17 +1,14 @@
 #include "plan_input.h"
 
-#include "bijex/sheet.h"
-#include "json.h"
+#include "plan_saved.h"
 #include "process.h"
+#include "table.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#define TASK_HEADINGS "task|tasks|taskname|taskid|job|target|row"
-#define SENSOR_HEADINGS "sensor|sensors|sensorname|sensorid|resource|worker|col|column"
 
 enum {
     MOST_SLIPS = 2,      /* a heading this few letters from a setting's was meant for it */
@@ -63,14 +60,12 @@ static double number_in(const table *from, size_t col) {
     return number.value;
 }
 
-/* A blank, a dash or N/A, unless that is somebody's name. */
-static bool is_nobody(const table *from, size_t col, const bjx_names *names) {
-    const char *text = cell_of(from, col);
+bool bjx_is_nobody(const bjx_sheet *sheet, size_t row, size_t col, const bjx_names *names) {
+    const char *text = bjx_sheet_cell(sheet, row, col);
     bjx_total number;
     bjx_fault fault;
     return bjx_names_find(names, text, strlen(text)) < 0 &&
-           bjx_sheet_number(&from->sheet, from->row, col, &number, &fault) == BJX_OK &&
-           isnan(number.value);
+           bjx_sheet_number(sheet, row, col, &number, &fault) == BJX_OK && isnan(number.value);
 }
 
 bool bjx_to_count(double number, int64_t *count) {
@@ -120,13 +115,13 @@ static void read_flag(const table *from, size_t col, const bjx_names *names, voi
         *flag = is_among(text, yes);
     else if (!*flag && is_among(text, ticks))
         *flag = true;
-    else if (*text && (*flag || !is_nobody(from, col, NULL)))
+    else if (*text && (*flag || !bjx_is_nobody(&from->sheet, from->row, col, NULL)))
         refuse_cell(from, col, "yes or no");
 }
 
 static void read_task(const table *from, size_t col, const bjx_names *names, void *array,
                       int64_t index) {
-    if (!is_nobody(from, col, names))
+    if (!bjx_is_nobody(&from->sheet, from->row, col, names))
         ((int64_t *)array)[index] = index_in(from, col, names, "task");
 }
 
@@ -219,7 +214,7 @@ static void read_sensors(const char *path, char decimal, bjx_plan_input *input) 
     input->options.capacity = settings[0].array;
     input->options.available = settings[1].array;
     if (path)
-        read_settings(path, decimal, input->sensors, "sensor", SENSOR_HEADINGS, settings);
+        read_settings(path, decimal, input->sensors, "sensor", BJX_SENSOR_HEADINGS, settings);
 }
 
 static void read_tasks(const char *path, char decimal, bjx_plan_input *input) {
@@ -237,95 +232,28 @@ static void read_tasks(const char *path, char decimal, bjx_plan_input *input) {
     input->options.skip_cost = settings[2].array;
     input->options.after = settings[3].array;
     input->options.done = settings[4].array;
-    read_settings(path, decimal, input->tasks, "task", TASK_HEADINGS, settings);
+    read_settings(path, decimal, input->tasks, "task", BJX_TASK_HEADINGS, settings);
 }
 
-static int64_t add_name(bjx_names *names, const char *text) {
+int64_t bjx_add_name(bjx_names *names, const char *text) {
     int64_t index = bjx_names_add(names, text, strlen(text));
     if (index < 0)
         bjx_fail("out of memory");
     return index;
 }
 
-typedef struct pair_list {
-    int64_t *rows, *cols;
-    size_t count;
-    bool has_pairs, knows_a_name;
-} pair_list;
-
-static pair_list make_pair_list(size_t room) {
-    return (pair_list){.rows = bjx_allocate(room, sizeof(int64_t)),
-                       .cols = bjx_allocate(room, sizeof(int64_t))};
-}
-
-/* Tasks and sensors come and go, so the previous plan may name some that the costs lack. */
-static void add_previous(bjx_plan_input *input, pair_list *pairs, const char *task,
-                         const char *sensor) {
-    int64_t row = bjx_names_find(input->tasks, task, strlen(task));
-    int64_t col = add_name(input->sensors, sensor);
-    pairs->has_pairs = true;
-    pairs->knows_a_name |= row >= 0 || (size_t)col < input->problems.matrices->cols;
-    pairs->rows[pairs->count] = row;
-    pairs->cols[pairs->count] = col;
-    pairs->count += row >= 0;
-}
-
-static pair_list read_previous_csv(bjx_input file, bjx_plan_input *input) {
-    table from = open_table(file, TASK_HEADINGS, '.');
-    size_t task = (size_t)bjx_sheet_column(&from.sheet, TASK_HEADINGS);
-    int64_t sensor = bjx_sheet_column(&from.sheet, SENSOR_HEADINGS);
-    if (sensor < 0)
-        bjx_fail("%s: a plan needs the columns task and sensor", from.name);
-    pair_list pairs = make_pair_list(from.sheet.rows);
-    for (; from.row < from.sheet.rows; from.row++)
-        if (!is_nobody(&from, (size_t)sensor, input->sensors))
-            add_previous(input, &pairs, cell_of(&from, task), cell_of(&from, (size_t)sensor));
-    bjx_sheet_free(&from.sheet);
-    return pairs;
-}
-
-static pair_list read_previous_json(bjx_input file, bjx_plan_input *input) {
-    json_t *document = bjx_json_parse(&file);
-    const json_t *list = json_object_get(document, "pairs");
-    pair_list pairs = make_pair_list(json_array_size(list));
-    bool is_right = json_is_array(list);
-    for (size_t k = 0; is_right && k < json_array_size(list); k++) {
-        bjx_numeral digits[2];
-        const char *task = bjx_json_to_name(json_array_get(json_array_get(list, k), 0), &digits[0]);
-        const char *sensor =
-            bjx_json_to_name(json_array_get(json_array_get(list, k), 1), &digits[1]);
-        is_right = task && sensor;
-        if (is_right)
-            add_previous(input, &pairs, task, sensor);
-    }
-    if (!is_right)
-        bjx_fail("%s: a plan needs \"pairs\", a list of [task, sensor]", file.name);
-    json_decref(document);
-    bjx_close_input(&file);
-    return pairs;
-}
-
-static void read_previous(const char *path, bjx_plan_input *input) {
-    bjx_input file = bjx_open_input(path);
-    pair_list pairs =
-        bjx_is_json(&file) ? read_previous_json(file, input) : read_previous_csv(file, input);
-    if (pairs.has_pairs && !pairs.knows_a_name)
-        bjx_fail("%s: none of its tasks and sensors is in %s", file.name, input->problems.names[0]);
-    input->options.previous_count = pairs.count;
-    input->options.previous_rows = pairs.rows;
-    input->options.previous_cols = pairs.cols;
-}
-
 static bjx_names *number_up_to(size_t count) {
     bjx_names *names = bjx_need(bjx_names_create());
     for (size_t k = 0; k < count; k++)
-        add_name(names, bjx_numeral_of(bjx_whole_number((int64_t)k), 0).text);
+        bjx_add_name(names, bjx_numeral_of(bjx_whole_number((int64_t)k), 0).text);
     return names;
 }
 
 void bjx_read_plan_input(bjx_paths costs, bjx_plan_paths tables, const bjx_read_options *reading,
                          bjx_plan_input *input) {
-    input->problems = bjx_read_problems(costs, reading);
+    bjx_read_options with_names = *reading;
+    with_names.expects_names = true;
+    input->problems = bjx_read_problems(costs, &with_names);
     if (input->problems.is_batch)
         bjx_fail(
             "plan takes one table of costs; give others with --sensors, --tasks and --previous");
@@ -347,7 +275,7 @@ void bjx_read_plan_input(bjx_paths costs, bjx_plan_paths tables, const bjx_read_
     if (tables.tasks)
         read_tasks(tables.tasks, reading->decimal, input);
     if (tables.previous)
-        read_previous(tables.previous, input);
+        bjx_read_previous_plan(tables.previous, input);
 }
 
 void bjx_free_plan_input(bjx_plan_input *input) {
@@ -358,4 +286,10 @@ void bjx_free_plan_input(bjx_plan_input *input) {
     for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
         free((void *)arrays[k]);
     bjx_free_problems(&input->problems);
+}
+
+const char *bjx_parse_penalty(const char *text, void *target) {
+    char *end = NULL;
+    *(double *)target = strtod(text, &end);
+    return end > text && !*end && *(double *)target >= 0 ? NULL : "a number from 0, such as 2.5";
 }

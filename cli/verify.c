@@ -2,6 +2,7 @@
 #include "bijex/verify.h"
 
 #include "json.h"
+#include "plan_saved.h"
 #include "problems.h"
 #include "process.h"
 #include "qap_saved.h"
@@ -130,9 +131,12 @@ static int run(int argc, char **argv) {
     bjx_read_options reading = {0};
     bjx_qap_extras extras = {0};
     bjx_tsp_extras route = {0};
+    bjx_plan_paths tables = {0};
+    bjx_plan_options aims = {0};
     bool json = false;
     const bjx_option options[] = {
         BJX_OBJECTIVE_OPTIONS(&objective),
+        BJX_PLAN_OPTIONS(&tables, &aims),
         BJX_QAP_OPTIONS(&extras),
         BJX_TSP_OPTIONS(&route),
         BJX_CONTROL_OPTIONS(&objective.control),
@@ -146,6 +150,10 @@ static int run(int argc, char **argv) {
     const char *answer_path = paths.items[--paths.count];
 
     bjx_input answer = bjx_open_input(answer_path);
+    aims.maximize = objective.maximize;
+    aims.control = objective.control;
+    if (tables.sensors || tables.tasks || tables.previous || bjx_is_plan(&answer))
+        return conclude(bjx_judge_plan(paths, tables, &reading, aims, &answer), &answer, json);
     if (paths.count == 1 && bjx_is_tour(&answer))
         return conclude(bjx_judge_tour(paths.items[0], &reading, &route, &answer), &answer, json);
     bjx_problems problems = bjx_read_problems(paths, &reading);
@@ -166,7 +174,8 @@ const bjx_verb bjx_verify_verb = {
              "Checks that the answer's pairs are allowed, that its total is theirs, and that\n"
              "no better answer exists. ANSWER is JSON with \"rows\" and \"cols\", or CSV with the\n"
              "columns row, col and, if you like, cost. Indices count from 0. Give --maximize\n"
-             "and --cost-limit as they were given to the solver.\n\n"
+             "and --cost-limit as they were given to the solver. For a plan, give the\n"
+             "tables and the penalty that plan was given.\n\n"
              "For an answer of qap, or a QAPLIB solution, give the files that qap takes. Its\n"
              "placement and total are checked, but not whether a better one exists.\n"
              "The same goes for a tour: TSPLIB's, or the JSON or CSV that tsp writes.\n",

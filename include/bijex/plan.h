@@ -12,6 +12,7 @@
 #define BIJEX_PLAN_H
 
 #include "bijex/names.h"
+#include "bijex/verify.h"
 
 /* The arrays are borrowed for the call. Each may be NULL, for its default. */
 typedef struct bjx_plan_options {
@@ -99,6 +100,16 @@ BJX_API void bjx_plan_result_free(bjx_plan_result *result);
 
 /* "waiting", "no_sensor", "unavailable", "too_costly", "full" or "stopped". */
 BJX_API const char *bjx_reason_name(bjx_reason reason);
+
+/* Checks that `claim` answers the problem that `cost` and `options` pose to bjx_plan: that its
+ * pairs are allowed, that its total is theirs, and that no plan serves more or costs less. It
+ * shares only the reading of the problem with the solver. Duals are ignored, and so is the choice
+ * among ties.
+ *
+ * Takes one pass over the costs for each sensor at worst, and memory for a copy of them. */
+BJX_API bjx_error bjx_verify_plan(const bjx_matrix *cost, const bjx_plan_options *options,
+                                  const bjx_assignment_claim *claim, bjx_workspace *workspace,
+                                  bjx_verdict *verdict);
 
 /* A problem that is solved again as it changes. It keeps a copy of the costs, and starts each
  * solve from the last. One thread may use it at a time. */

@@ -5,6 +5,11 @@
 
 #include "bijex/formats.h"
 
+/* What people write above each kind of column, as bjx_sheet_column takes it. */
+#define BJX_TASK_HEADINGS "task|tasks|taskname|taskid|tasksensor|job|jobs|target|targets|row"
+#define BJX_SENSOR_HEADINGS "sensor|sensors|sensorname|sensorid|resource|worker|col|column"
+#define BJX_COST_HEADINGS "cost|costs|value|weight|distance|score"
+
 /* Cells are terminated UTF-8, without their quotes and outer spaces. */
 typedef struct bjx_sheet {
     size_t rows, cols;

@@ -112,6 +112,7 @@ def plan(
     maximize: bool,
     time_limit: float | None,
     threads: int | None,
+    claim: tuple[Any, ...] = ...,
     /,
 ) -> tuple[Any, ...]: ...
 def find_names(known: list[str], wanted: list[str], kind: str | None, /) -> NDArray[np.int64]: ...

@@ -1,6 +1,5 @@
 """plan: tasks onto sensors, with capacities, demands and re-planning."""
 
-import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,15 +9,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._errors import InfeasibleError
-from ._plan_inputs import (
-    Side,
-    read_after,
-    read_cost,
-    read_counts,
-    read_flags,
-    read_numbers,
-    read_previous,
-)
+from ._plan_inputs import Side, pose_plan
 from ._results import describe_pairs
 
 
@@ -102,18 +93,6 @@ class Plan:
         )
 
 
-class _Solved(NamedTuple):
-    status: str
-    total: tuple[float, bool, int, int]  # the fields of a bjx_total
-    rows: NDArray[np.int64]
-    cols: NDArray[np.int64]
-    shortfalls: NDArray[np.int64]
-    changes: NDArray[np.int64]
-    competing_rows: NDArray[np.int64]
-    competing_cols: NDArray[np.int64]
-    message: str
-
-
 def plan(
     cost: Any,
     *,
@@ -145,43 +124,25 @@ def plan(
     >>> plan([[1, 4], [2, 9], [3, 5]], capacity=[2, 1]).pairs
     [(0, 0), (1, 0), (2, 1)]
     """
-    cost, tasks, sensors = read_cost(cost, -math.inf if maximize else math.inf)
-    rows, cols, gone = (
-        (None, None, []) if previous is None else read_previous(previous, tasks, sensors)
+    posed = pose_plan(
+        cost,
+        capacity=capacity,
+        available=available,
+        demand=demand,
+        required=required,
+        skip_cost=skip_cost,
+        after=after,
+        previous=previous,
+        change_penalty=change_penalty,
+        maximize=maximize,
     )
-    settings = (
-        read_counts(capacity, "capacity", sensors),
-        read_flags(available, "available", sensors, default=True),
-        read_counts(demand, "demand", tasks),
-        read_flags(required, "required", tasks, default=False),
-        None if skip_cost is None else read_numbers(skip_cost, "skip_cost", tasks, math.inf),
-        read_after(after, tasks),
-        rows,
-        cols,
+    status, total, rows, cols, shortfalls, changes, *competing, message = _core.plan(
+        *posed.arguments, time_limit, threads
     )
-    names = tasks.spellings(), sensors.spellings()
-    solved = _Solved(
-        *_core.plan(cost, *names, settings, change_penalty, maximize, time_limit, threads)
+    tables = shortfalls.reshape(-1, 3), changes.reshape(-1, 3)
+    answer = Plan(
+        status, total, rows, cols, competing[0], competing[1], *tables, posed.tasks, posed.sensors
     )
-    if gone:
-        sensors = sensors._replace(labels=[*(sensors.labels or ()), *gone])
-    answer = _as_plan(solved, tasks, sensors)
     if answer.status == "infeasible":
-        raise InfeasibleError(solved.message, answer)
+        raise InfeasibleError(message, answer)
     return answer
-
-
-def _as_plan(solved: _Solved, tasks: Side, sensors: Side) -> Plan:
-    value, is_integer, high, low = solved.total
-    return Plan(
-        solved.status,
-        (high << 64) + low if is_integer else value,
-        solved.rows,
-        solved.cols,
-        solved.competing_rows,
-        solved.competing_cols,
-        solved.shortfalls.reshape(-1, 3),
-        solved.changes.reshape(-1, 3),
-        tasks,
-        sensors,
-    )

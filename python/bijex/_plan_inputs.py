@@ -43,7 +43,7 @@ class Side(NamedTuple):
         return np.array(keys, np.int64)
 
 
-def read_cost(cost: Any, forbidding: float) -> tuple[Any, Side, Side]:
+def _read_cost(cost: Any, forbidding: float) -> tuple[Any, Side, Side]:
     if is_data_frame(cost) and not all(
         isinstance(kind, np.dtype) and kind.kind != "O" for kind in cost.dtypes
     ):
@@ -90,7 +90,7 @@ def _spread(value: Any, name: str, side: Side) -> NDArray[Any]:
     return array
 
 
-def read_numbers(value: Any, name: str, side: Side, default: float) -> NDArray[np.float64]:
+def _read_numbers(value: Any, name: str, side: Side, default: float) -> NDArray[np.float64]:
     """None and NaN stand for the default."""
     array = _spread(value, name, side)
     if array.dtype.kind == "O":
@@ -109,23 +109,23 @@ def _require(are_right: NDArray[np.bool_], name: str, side: Side, expected: str)
         raise ValueError(f"{name} of {side.kind} {label!r} must be {expected}")
 
 
-def read_counts(value: Any, name: str, side: Side) -> NDArray[np.int64] | None:
+def _read_counts(value: Any, name: str, side: Side) -> NDArray[np.int64] | None:
     if type(value) is int and value == 1:
         return None
-    numbers = read_numbers(value, name, side, 1)
+    numbers = _read_numbers(value, name, side, 1)
     _require((numbers >= 0) & (numbers == np.floor(numbers)), name, side, "a whole number from 0")
     return np.minimum(numbers, _UNLIMITED).astype(np.int64)
 
 
-def read_flags(value: Any, name: str, side: Side, *, default: bool) -> NDArray[np.bool_] | None:
+def _read_flags(value: Any, name: str, side: Side, *, default: bool) -> NDArray[np.bool_] | None:
     if value is default:
         return None
-    numbers = read_numbers(value, name, side, default)
+    numbers = _read_numbers(value, name, side, default)
     _require((numbers == 0) | (numbers == 1), name, side, "True or False")
     return numbers.astype(np.bool_)
 
 
-def read_after(value: Any, tasks: Side) -> NDArray[np.int64] | None:
+def _read_after(value: Any, tasks: Side) -> NDArray[np.int64] | None:
     if value is None:
         return None
     earlier = _spread(value, "after", tasks).tolist()
@@ -135,11 +135,13 @@ def read_after(value: Any, tasks: Side) -> NDArray[np.int64] | None:
     return after
 
 
-def _previous_pairs(previous: Any, tasks: Side, sensors: Side) -> list[Any]:
+def _list_pairs(previous: Any, tasks: Side, sensors: Side) -> list[Any]:
     if hasattr(previous, "rows") and hasattr(previous, "pairs"):
         if tasks.labels is not None or sensors.labels is not None:
             return list(previous.pairs)
         previous = (previous.rows, previous.cols)
+    if isinstance(previous, Mapping) and "pairs" in previous:
+        return list(previous["pairs"])
     if is_data_frame(previous):
         if not {"task", "sensor"} <= set(previous.columns):
             raise ValueError("previous needs the columns task and sensor")
@@ -159,23 +161,66 @@ def _previous_pairs(previous: Any, tasks: Side, sensors: Side) -> list[Any]:
     return list(previous)
 
 
-def read_previous(
+def read_pairs(
+    plan: Any, tasks: Side, sensors: Side
+) -> tuple[NDArray[np.int64], NDArray[np.int64], tuple[list[Any], list[Any]]]:
+    """The rows and columns of a plan, each -1 where its label is unknown, and the labels."""
+    pairs = _list_pairs(plan, tasks, sensors)
+    pairs = [(task, sensor) for task, sensor in pairs if not _is_missing(sensor) and sensor != -1]
+    keys = [task for task, _ in pairs], [sensor for _, sensor in pairs]
+    return tasks.locate(keys[0], must_exist=False), sensors.locate(keys[1], must_exist=False), keys
+
+
+def _read_previous(
     previous: Any, tasks: Side, sensors: Side
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], list[Hashable]]:
     """The pairs, and the sensors that are gone, which are numbered on from the last.
 
     Named tasks and sensors come and go, so unknown ones are no error unless all are.
     """
-    pairs = _previous_pairs(previous, tasks, sensors)
-    pairs = [(task, sensor) for task, sensor in pairs if not _is_missing(sensor) and sensor != -1]
-    keys = [task for task, _ in pairs], [sensor for _, sensor in pairs]
-    rows, cols = (
-        side.locate(labels, must_exist=False)
-        for side, labels in zip((tasks, sensors), keys, strict=True)
-    )
+    rows, cols, keys = read_pairs(previous, tasks, sensors)
     if (rows < 0).all() and (cols < 0).all():
         tasks.locate(keys[0])
     gone: dict[Hashable, int] = {}
     for k in np.flatnonzero(cols < 0):
         cols[k] = gone.setdefault(keys[1][k], sensors.size + len(gone))
     return rows[rows >= 0], cols[rows >= 0], list(gone)
+
+
+class PosedPlan(NamedTuple):
+    tasks: Side
+    sensors: Side  # its labels go on with those that only the previous plan has
+    arguments: tuple[Any, Any, Any, Any, float, bool]  # the first of _core.plan
+
+
+def pose_plan(
+    cost: Any,
+    *,
+    capacity: Any = 1,
+    available: Any = True,
+    demand: Any = 1,
+    required: Any = False,
+    skip_cost: Any = None,
+    after: Any = None,
+    previous: Any = None,
+    change_penalty: float = 0,
+    maximize: bool = False,
+) -> PosedPlan:
+    cost, tasks, sensors = _read_cost(cost, -math.inf if maximize else math.inf)
+    rows, cols, gone = (
+        (None, None, []) if previous is None else _read_previous(previous, tasks, sensors)
+    )
+    settings = (
+        _read_counts(capacity, "capacity", sensors),
+        _read_flags(available, "available", sensors, default=True),
+        _read_counts(demand, "demand", tasks),
+        _read_flags(required, "required", tasks, default=False),
+        None if skip_cost is None else _read_numbers(skip_cost, "skip_cost", tasks, math.inf),
+        _read_after(after, tasks),
+        rows,
+        cols,
+    )
+    arguments = cost, tasks.spellings(), sensors.spellings(), settings, change_penalty, maximize
+    if gone:
+        sensors = sensors._replace(labels=[*(sensors.labels or ()), *gone])
+    return PosedPlan(tasks, sensors, arguments)

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._plan import Plan
+from ._plan_inputs import pose_plan, read_pairs
 from ._qap import QapProblem, prepare, read_permutation
 from ._read import read, read_qaplib_solution
 from ._tsp import Tour, TspProblem, pose, read_order
@@ -55,6 +57,8 @@ def verify(
     answer: an Assignment; a pair (rows, cols), as SciPy returns; or a mapping with `rows` and
         `cols`, and perhaps `total`, `u` and `v`, as the command's --json prints.
 
+    For a Plan, or any form of one that `previous` takes, give the settings that plan was given.
+
     For a QapProblem, the answer is a Placement, a permutation, a mapping with `permutation` and
     perhaps `total`, or the path of a QAPLIB solution. Whether it is the best is not checked.
 
@@ -67,6 +71,9 @@ def verify(
     >>> verify([[1, 2], [3, 5]], ([0, 1], [0, 1])).finding
     'suboptimal'
     """
+    is_plan = isinstance(answer, Plan) or (isinstance(answer, Mapping) and "shortfalls" in answer)
+    if is_plan or route.keys() & (pose_plan.__kwdefaults__ or ()):
+        return _verify_plan(problem, answer, time_limit, maximize=maximize, **route)
     has_tour = isinstance(answer, Tour) or (isinstance(answer, Mapping) and "tour" in answer)
     if has_tour or route or isinstance(problem, TspProblem):
         return _verify_tour(problem, answer, **route)
@@ -78,6 +85,12 @@ def verify(
             problem, claim, maximize=maximize, cost_limit=cost_limit, time_limit=time_limit
         )
     )
+
+
+def _verify_plan(problem: Any, answer: Any, time_limit: float | None, **settings: Any) -> Verdict:
+    posed = pose_plan(problem, **settings)
+    rows, cols, _ = read_pairs(answer, posed.tasks, posed.sensors)
+    return Verdict(*_core.plan(*posed.arguments, time_limit, None, (rows, cols, _total_of(answer))))
 
 
 def _verify_placement(problem: QapProblem, answer: Any) -> Verdict:

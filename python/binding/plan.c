@@ -1,16 +1,13 @@
 /* The half of bijex.plan that calls the library. bijex._plan prepares the arguments. */
 #include "arguments.h"
+#include "assignment.h"
 #include "call.h"
 #include "matrix.h"
+#include "verify.h"
 
 #include "bijex/plan.h"
 
 #include <string.h>
-
-/* The array's elements, or NULL for None. */
-static const void *data_or_null(PyObject *array) {
-    return array == Py_None ? NULL : bjx_py_data(array);
-}
 
 /* Leaves `*names` NULL for None, and otherwise takes a list of different strings. */
 static bool read_names(PyObject *list, bjx_names **names) {
@@ -53,12 +50,10 @@ static PyObject *list_shortfalls(const bjx_plan_result *result) {
     return array;
 }
 
-/* The fields of a bijex._plan._Solved. */
+/* The fields of a bijex.Plan, and the message. */
 static PyObject *describe(const bjx_plan_result *result) {
-    bjx_total total = result->total;
-    return Py_BuildValue("s(dNLK)NNNNNNN", bjx_status_name(result->status), total.value,
-                         PyBool_FromLong(total.is_integer), (long long)total.high,
-                         (unsigned long long)total.low,
+    return Py_BuildValue("sNNNNNNNN", bjx_status_name(result->status),
+                         bjx_py_from_total(&result->total),
                          copy_indices(result->rows, result->pair_count),
                          copy_indices(result->cols, result->pair_count), list_shortfalls(result),
                          copy_indices((const int64_t *)result->changes, 3 * result->change_count),
@@ -79,27 +74,50 @@ static PyObject *solve(const bjx_py_matrix *cost, bjx_plan_options *options) {
     return fields;
 }
 
-/* Each setting is None or a packed array of the right type and length. */
+/* `parts` holds the rows, the columns and the total, as in a bijex._verify._Claim. */
+static PyObject *judge(const bjx_py_matrix *cost, bjx_plan_options *options, PyObject *parts) {
+    PyObject *rows = NULL, *cols = NULL, *claimed_total = NULL;
+    bjx_total total;
+    if (!PyArg_ParseTuple(parts, "O!O!O", &PyArray_Type, &rows, &PyArray_Type, &cols,
+                          &claimed_total) ||
+        (claimed_total != Py_None && !bjx_py_read_total(claimed_total, &total)))
+        return NULL;
+    bjx_assignment_claim claim = {.pair_count = (size_t)PyArray_DIM((PyArrayObject *)rows, 0),
+                                  .rows = bjx_py_data(rows),
+                                  .cols = bjx_py_data(cols),
+                                  .total = claimed_total == Py_None ? NULL : &total};
+    bjx_verdict verdict;
+    bjx_py_call call;
+    bjx_py_call_begin(&call, bjx_py_matrix_size(cost), &options->control);
+    bjx_error error = bjx_verify_plan(&cost->view, options, &claim, call.workspace, &verdict);
+    if (!bjx_py_call_end(&call))
+        return NULL;
+    return error == BJX_OK ? bjx_py_from_verdict(&verdict)
+                           : bjx_py_raise(error, &verdict.fault, NULL);
+}
+
+/* Solves or, given a claim, checks it. Each setting is None or a packed array of the right type and
+ * length. */
 static PyObject *plan(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *values = NULL, *task_list = NULL, *sensor_list = NULL, *settings[8] = {0};
-    PyObject *time_limit = NULL, *threads = NULL;
+    PyObject *time_limit = NULL, *threads = NULL, *claim = NULL;
     bjx_plan_options options = {0};
     int maximize = 0;
-    if (!PyArg_ParseTuple(args, "OOO(OOOOOOOO)dpOO", &values, &task_list, &sensor_list,
+    if (!PyArg_ParseTuple(args, "OOO(OOOOOOOO)dpOO|O", &values, &task_list, &sensor_list,
                           &settings[0], &settings[1], &settings[2], &settings[3], &settings[4],
                           &settings[5], &settings[6], &settings[7], &options.change_penalty,
-                          &maximize, &time_limit, &threads) ||
+                          &maximize, &time_limit, &threads, &claim) ||
         !bjx_py_read_control(time_limit, threads, &options.control))
         return NULL;
     options.maximize = maximize;
-    options.capacity = data_or_null(settings[0]);
-    options.available = data_or_null(settings[1]);
-    options.demand = data_or_null(settings[2]);
-    options.required = data_or_null(settings[3]);
-    options.skip_cost = data_or_null(settings[4]);
-    options.after = data_or_null(settings[5]);
-    options.previous_rows = data_or_null(settings[6]);
-    options.previous_cols = data_or_null(settings[7]);
+    options.capacity = bjx_py_data_or_null(settings[0]);
+    options.available = bjx_py_data_or_null(settings[1]);
+    options.demand = bjx_py_data_or_null(settings[2]);
+    options.required = bjx_py_data_or_null(settings[3]);
+    options.skip_cost = bjx_py_data_or_null(settings[4]);
+    options.after = bjx_py_data_or_null(settings[5]);
+    options.previous_rows = bjx_py_data_or_null(settings[6]);
+    options.previous_cols = bjx_py_data_or_null(settings[7]);
     if (options.previous_rows)
         options.previous_count = (size_t)PyArray_DIM((PyArrayObject *)settings[6], 0);
 
@@ -110,7 +128,7 @@ static PyObject *plan(PyObject *Py_UNUSED(module), PyObject *args) {
         read_names(task_list, &tasks) && read_names(sensor_list, &sensors)) {
         options.task_names = tasks;
         options.sensor_names = sensors;
-        fields = solve(&cost, &options);
+        fields = claim ? judge(&cost, &options, claim) : solve(&cost, &options);
     }
     bjx_names_destroy(tasks);
     bjx_names_destroy(sensors);

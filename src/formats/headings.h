@@ -2,12 +2,8 @@
 #ifndef BJX_FORMATS_HEADINGS_H
 #define BJX_FORMATS_HEADINGS_H
 
+#include "bijex/sheet.h"
 #include "formats/text.h"
-
-/* What people write above each kind of column, as bjx_is_heading takes it. */
-#define BJX_TASK_HEADINGS "task|tasks|taskname|taskid|tasksensor|job|jobs|target|targets|row"
-#define BJX_SENSOR_HEADINGS "sensor|sensors|sensorname|sensorid|resource|worker|col|column"
-#define BJX_COST_HEADINGS "cost|costs|value|weight|distance|score"
 
 /* Whether a cell is one of `headings`; see bjx_sheet_column. */
 bool bjx_is_heading(bjx_span cell, const char *headings);

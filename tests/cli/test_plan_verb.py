@@ -45,6 +45,15 @@ def test_losing_a_sensor_lists_and_draws_what_moved(command, saved):
     assert plan(command, *again)["changes"] == []
 
 
+@pytest.mark.parametrize("saved", ["plan.csv", "plan.json"])
+def test_a_saved_plan_is_verified(command, saved):
+    calm, storm = [*TABLES, EXAMPLE / "sensors.csv"], [*TABLES, EXAMPLE / "sensors-storm.csv"]
+    command.run("plan", COSTS, *storm, "--output", saved)
+    assert command.run("verify", COSTS, saved, *storm) == "accepted: the plan is optimal\n"
+    assert "serves more or costs less" in command.run("verify", COSTS, saved, *calm, status=1)
+    assert command.run("verify", COSTS, saved, status=1).startswith("rejected: task")
+
+
 def test_the_csv_is_safe_in_a_spreadsheet_and_reads_back(command):
     costs = command.write("costs.csv", 'task,@Kö,"B,<2>"\n=1+1,1,1\nb,1,1\nc,,\n')
     command.run("plan", costs, "--output", "plan.csv", "--plot", "plan.svg")
@@ -197,9 +206,9 @@ class World:
 
 @pytest.mark.parametrize("penalty", [0, 10])
 @pytest.mark.parametrize("shape", [(60, 5, 25), (50, 50, 1), (40, 70, 3)])
-def test_following_equals_planning_afresh(command, shape, penalty, seed=0):
+def test_following_equals_planning_afresh(command, shape, penalty):
     def new_world():
-        return World(random.Random(seed + sum(shape) + penalty), *shape)
+        return World(random.Random(sum(shape) + penalty), *shape)
 
     world = new_world()
     arguments = [*world.save(command), "--change-penalty", penalty]

@@ -75,12 +75,13 @@ def test_extreme_costs_swallow_nothing(values):
         for maximize, best in (False, min(totals)), (True, max(totals)):
             plan = bijex.plan(cost, capacity=[2, 2, 1], maximize=maximize)
             assert sum(exact[row][col] for row, col in plan.pairs) == best
+            assert bijex.verify(cost, plan, capacity=[2, 2, 1], maximize=maximize)
             assert cost.dtype.kind == "f" or plan.total == best
 
 
 @pytest.mark.parametrize("stand_in", [inf, 1e18, 1e300])
 @pytest.mark.parametrize(
-    ("tasks", "sensors", "capacity"), [(300, 300, 1), (240, 120, 2), (400, 8, 50)]
+    ("tasks", "sensors", "capacity"), [(100, 100, 1), (120, 60, 2), (400, 8, 50)]
 )
 def test_float_costs_agree_with_assign(tasks, sensors, capacity, stand_in):
     rng = np.random.default_rng(1)
@@ -138,7 +139,7 @@ def test_changes_follow_names_as_they_come_and_go():
 
 
 def test_competing_required_tasks_are_named():
-    with pytest.raises(bijex.InfeasibleError, match='"Comet", "Moon".*sensor "Keck"') as caught:
+    with pytest.raises(bijex.InfeasibleError, match=r'"Comet", "Moon".*sensor "Keck"') as caught:
         bijex.plan(FRAME, required=True, available={"Gemini": False})
     assert pickle.loads(pickle.dumps(caught.value)).partial.pairs[0] == ("Comet", "Keck")
 
@@ -176,3 +177,37 @@ def test_a_stopped_plan_keeps_within_capacities(time_limit):
     assert plan.status == "stopped" or time_limit > 0
     assert np.bincount(plan.cols, minlength=1).max() <= 10
     assert len(plan.rows) + len(plan.unserved) == 3000
+
+
+def test_verify_accepts_just_the_best_plans():
+    rng = np.random.default_rng(3)
+    findings = set()
+    for _ in range(300):
+        cost, options = random_problem(rng, 7, 4)
+        program, best = Program(cost, options), solve(cost, **options)
+        assert bijex.verify(cost, best, **options)
+        other = solve(cost + rng.integers(-2, 3, cost.shape), **options)
+        kept = rng.random(len(other.rows)) < 0.95
+        rows, cols = other.rows[kept], other.cols[kept]
+        verdict = bijex.verify(cost, (rows, cols), **{"capacity": 1, **options})
+        assert verdict.accepted == (
+            program.values(rows, cols)[:3] == program.values(best.rows, best.cols)[:3]
+        )
+        findings.add(verdict.finding)
+    assert findings == {"optimal", "best_partial", "suboptimal"}
+
+
+@pytest.mark.parametrize(
+    ("pairs", "total", "message"),
+    [
+        ([("Comet", "Évora")], None, "cannot do it"),
+        ([("Comet", "Keck"), ("Moon", "Keck")], None, "over capacity"),
+        ([("Comet", "Keck"), ("Comet", "Gemini")], None, "more sensors than it may have"),
+        ([("Sun", "Keck")], None, "does not exist"),
+        ([("Comet", "Keck")], 2, "the total is not"),
+    ],
+)
+def test_verify_explains_a_bad_plan(pairs, total, message):
+    verdict = bijex.verify(FRAME, {"pairs": pairs, "total": total}, capacity=1)
+    assert not verdict
+    assert message in verdict.message

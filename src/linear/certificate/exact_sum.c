@@ -45,7 +45,7 @@ bool bjx_sum_less(bjx_sum_format format, const uint64_t *left, const uint64_t *r
     return left[k] < right[k];
 }
 
-double bjx_sum_value(bjx_sum_format format, const uint64_t *sum) {
+double bjx_sum_to_double(bjx_sum_format format, const uint64_t *sum) {
     /* Passes over limbs that only repeat the sign. The next two then hold 64 significant bits. */
     size_t top = format.limbs - 1;
     while (top > 1 && (int64_t)sum[top] == (int64_t)sum[top - 1] >> 63)

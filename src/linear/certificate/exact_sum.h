@@ -39,6 +39,6 @@ void bjx_sum_add(bjx_sum_format format, uint64_t *sum, bjx_term term);
 bool bjx_sum_less(bjx_sum_format format, const uint64_t *left, const uint64_t *right);
 
 /* Rounded, to an infinity if it is out of range. */
-double bjx_sum_value(bjx_sum_format format, const uint64_t *sum);
+double bjx_sum_to_double(bjx_sum_format format, const uint64_t *sum);
 
 #endif

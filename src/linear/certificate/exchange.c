@@ -63,7 +63,7 @@ static bjx_term chosen_cost(const search *s, size_t slot) {
 
 /* A double that is no less than `sum` for direction 1, and no more for -1. */
 static double bound(const search *s, const uint64_t *sum, double direction) {
-    double value = direction * bjx_sum_value(s->format, sum);
+    double value = direction * bjx_sum_to_double(s->format, sum);
     return direction * (value == -INFINITY ? -DBL_MAX : value + fabs(value) * 0x1p-50);
 }
 
@@ -265,8 +265,8 @@ static bjx_exchange weigh_cycle(const search *s, size_t on_cycle, bjx_tolerance 
         count_pairs(s, e, &exchange);
         node = e.from;
     } while (node != on_cycle);
-    exchange.gain = -bjx_sum_value(s->format, change);
-    bool cancel = bjx_sum_value(s->format, stand_ins) == 0;
+    exchange.gain = -bjx_sum_to_double(s->format, change);
+    bool cancel = bjx_sum_to_double(s->format, stand_ins) == 0;
     exchange.found = exchange.gain > (cancel ? tolerance.beside_stand_ins : tolerance.overall);
     return exchange;
 }

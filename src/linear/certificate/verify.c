@@ -112,7 +112,7 @@ static bjx_total total_of_pairs(const audit *a) {
             bjx_sum_add(a->costs.format, float_sum, bjx_term_of(bjx_double_at(matrix, entry)));
     }
     return is_integer ? bjx_integer_total(integer_sum)
-                      : (bjx_total){.value = bjx_sum_value(a->costs.format, float_sum)};
+                      : (bjx_total){.value = bjx_sum_to_double(a->costs.format, float_sum)};
 }
 
 /* 0 if the slot is unmatched. */

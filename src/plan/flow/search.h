@@ -47,7 +47,7 @@ static inline bool is_settled(const search *s, int32_t at) {
 }
 
 static inline bool is_nearer(const search *s, int32_t at, amount distance) {
-    return is_less(distance, s->distance[at]) & is_less(distance, s->limit);
+    return is_less(distance, s->distance[at]) && is_less(distance, s->limit);
 }
 
 static void record(bjx_flow *flow, int32_t at, amount distance, step via) {
