@@ -10,13 +10,16 @@ enum {
     MOST_NAMED = 5
 };
 
+/* A total may overflow only on the way, which one at this scale cannot. */
+static const double SHRINK = 0x1p-40;
+
 typedef struct writer {
     const bjx_model *model;
     bjx_plan_result *result;
     int32_t *load;     /* by column */
     int32_t *col_list; /* scratch, with room for any job's previous pairs */
     bjx_int128 integer_sum;
-    bjx_sum sum;
+    bjx_sum sum, shrunk_sum;
 } writer;
 
 const char *bjx_reason_name(bjx_reason reason) {
@@ -52,6 +55,7 @@ static bjx_total count_cost(writer *out, const bjx_job *job, int32_t col) {
     if (!out->model->is_integer) {
         cost = out->model->maximize ? -cost : cost;
         bjx_add(&out->sum, cost);
+        bjx_add(&out->shrunk_sum, cost * SHRINK);
         return (bjx_total){.value = cost};
     }
     bjx_int128 exact = entries->remainders
@@ -241,7 +245,8 @@ bjx_error bjx_write_plan(const bjx_model *model, bool is_finished, bjx_plan_resu
         return bjx_out_of_memory(&result->fault);
     for (int32_t row = 0; row < model->rows; row++)
         write_job(&out, &model->jobs[model->model_row[row]], is_finished);
-    double sum = isfinite(out.sum.rounded) ? bjx_sum_value(out.sum) : out.sum.rounded;
+    double sum =
+        isfinite(out.sum.rounded) ? bjx_sum_value(out.sum) : bjx_sum_value(out.shrunk_sum) / SHRINK;
     result->total =
         model->is_integer ? bjx_integer_total(out.integer_sum) : (bjx_total){.value = sum};
     result->status = is_finished ? BJX_OPTIMAL : BJX_STOPPED;

@@ -43,7 +43,8 @@ static int64_t penalised(const bjx_guide *guide, int32_t index) {
 
 static void choose_candidates(bjx_guide *guide) {
     if (bjx_rank_edges(&guide->graph.edges, guide->keys, guide->ranking, guide->workspace,
-                       guide->stop) && !guide->stop->stopped)
+                       guide->stop) &&
+        !guide->stop->stopped)
         bjx_choose_candidates(&guide->candidates, &guide->graph, guide->ranking, guide->stop);
 }
 

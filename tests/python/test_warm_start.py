@@ -45,7 +45,7 @@ def test_from_an_unrelated_problem(rng, least, most, count):
 @pytest.mark.parametrize("junk", [np.nan, np.inf, -np.inf, 1e300, -1e18, 1e9, 0])
 def test_from_a_damaged_answer(rng, shape, junk):
     cost = PATTERNS["euclidean"](rng, *shape)
-    restore, (status, total, arrays, names) = bijex.assign(cost).__reduce__()
+    restore, (status, total, arrays, *rest) = bijex.assign(cost).__reduce__()
     rows, cols = (np.frombuffer(data, np.int64).copy() for data in arrays[:2])
     u, v = (np.frombuffer(data).copy() for data in arrays[2:4])
     for duals in u, v:
@@ -53,7 +53,7 @@ def test_from_a_damaged_answer(rng, shape, junk):
     for indices in rows, cols:
         indices[rng.integers(0, len(indices), 3)] = [-5, 2**40, 0]
     damaged = tuple(array.tobytes() for array in (rows, cols, u, v))
-    start = restore(status, total, damaged + arrays[4:], names)
+    start = restore(status, total, damaged + arrays[4:], *rest)
     check(cost, bijex.assign(cost, warm_start=start), {})
 
 
