@@ -37,19 +37,19 @@ NETWORK = Solver(
 
 def draw_figures(command: Path, orlib: Path, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    figures: dict[str, tuple[Path, *tuple[str, ...]]] = {
-        "outputs-minimum": (EXAMPLE, "outputs", "--template=baseline"),
-        "outputs-maximum": (EXAMPLE, "outputs", "--template=baseline", "--maximize"),
+    figures: dict[str, tuple[Path, str]] = {
+        "outputs-minimum": (EXAMPLE, "outputs --template=baseline"),
+        "outputs-maximum": (EXAMPLE, "outputs --template=baseline --maximize"),
         "graph-minimum": (EXAMPLE, "graph"),
-        "graph-maximum": (EXAMPLE, "graph", "--maximize"),
+        "graph-maximum": (EXAMPLE, "graph --maximize"),
         "graph-100": (orlib / "assign100.txt", "graph"),
         "graph-400": (orlib / "assign400.txt", "graph"),
         "graph-800": (orlib / "assign800.txt", "graph"),
-        "rate-100": (orlib / "assign100.txt", "rate", "--template=baseline"),
+        "rate-100": (orlib / "assign100.txt", "rate --template=baseline"),
         "templates": (EXAMPLE, "templates"),
     }
-    for name, (file, figure, *options) in figures.items():
-        words = ["assign", file.name, "--method=resnet", f"--figure={figure}", *options]
+    for name, (file, figure) in figures.items():
+        words = ["assign", file.name, "--method=resnet", *f"--figure={figure}".split()]
         # Run beside the file, so that the title is its bare name.
         subprocess.run(
             [command.resolve(), *words, "--plot", folder.resolve() / f"{name}.svg"],

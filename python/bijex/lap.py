@@ -1,12 +1,12 @@
 """Replacements for the solvers of the package lap, with the same arguments and results."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._core import assign, lapjv
+from ._core import Assignment, assign, lapjv
 from ._errors import InfeasibleError
 
 __all__ = ["FP_1", "FP_2", "FP_DYNAMIC", "LARGE", "lapjv", "lapmod"]
@@ -43,7 +43,7 @@ def lapmod(
         answer = assign(graph)
         opt = float(answer.total)
     except InfeasibleError as error:
-        answer, opt = error.partial, math.inf
+        answer, opt = cast(Assignment, error.partial), math.inf
     x, y = np.full(n, -1, np.int32), np.full(n, -1, np.int32)
     x[answer.rows], y[answer.cols] = answer.cols, answer.rows
     return (opt, x, y) if return_cost else (x, y)
