@@ -4,13 +4,14 @@ BUILD := build
 VENV := $(BUILD)/venv
 PYTHON := $(VENV)/bin/python
 JOBS := $(shell nproc)
+SECONDS := 600
 
 BUILD_PACKAGES := gcc libc6-dev cmake libcsv-dev libjansson-dev zlib1g-dev libopenblas0
 PYTHON_PACKAGES := python3-dev python3-venv
 TEST_PACKAGES := $(BUILD_PACKAGES) $(PYTHON_PACKAGES) ninja-build libcmocka-dev clang \
                  libclang-rt-dev clang-format clang-tidy
 
-C_FILES := $(shell find include src cli python tests examples -name '*.[ch]')
+C_FILES := $(shell find include src cli python tests fuzz examples -name '*.[ch]')
 TEST_JOBS := lint test-release test-address test-threads test-python
 
 # The 512-bit kernels run on AVX2 where the processor lacks AVX-512.
@@ -27,7 +28,7 @@ sanitize = -DCMAKE_BUILD_TYPE=None \
 DEMO_PLAN := $(BUILD)/bijex plan examples/telescopes/costs.csv --tasks examples/telescopes/tasks.csv
 
 .NOTPARALLEL:
-.PHONY: demo test bench format clean tools package $(TEST_JOBS)
+.PHONY: demo test fuzz bench format clean tools package $(TEST_JOBS)
 
 demo:
 	@scripts/install-packages $(BUILD_PACKAGES)
@@ -50,7 +51,7 @@ test-release: tools
 	$(CTEST) $(BUILD)/release
 
 test-address: tools
-	$(call configure,address,clang,$(call sanitize,address$(comma)undefined))
+	$(call configure,address,clang,$(call sanitize,address$(comma)undefined) -DBIJEX_FUZZ=ON)
 	cmake --build $(BUILD)/address
 	$(CTEST) $(BUILD)/address
 	BIJEX_COMMAND=$(abspath $(BUILD))/address/bijex $(PYTHON) -m pytest -q tests/cli
@@ -64,13 +65,19 @@ test-threads: tools
 test-python: tools package
 	$(PYTHON) -m pytest -q tests --ignore tests/cli
 
+fuzz: tools
+	$(call configure,fuzz,clang,$(call sanitize,address$(comma)undefined$(comma)fuzzer-no-link) \
+	    -DBIJEX_FUZZ=ON -DBIJEX_TESTS=OFF)
+	cmake --build $(BUILD)/fuzz
+	scripts/fuzz $(BUILD)/fuzz $(SECONDS) $(TARGETS)
+
 lint: tools
 	clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m mypy
 	$(PYTHON) scripts/check_includes.py
-	$(call configure,lint,clang,-DBIJEX_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(PYTHON)))
+	$(call configure,lint,clang,-DBIJEX_FUZZ=ON -DBIJEX_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(PYTHON)))
 	$(PYTHON) scripts/tidy.py $(BUILD)/lint
 
 format: tools

@@ -10,9 +10,15 @@ foreach(library jansson csv)
   endif()
 endforeach()
 
+# Everything but `main`, so that a fuzz target can run the verbs.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(bijex ${sources})
-target_include_directories(bijex SYSTEM PRIVATE ${jansson_include} ${csv_include})
-target_link_libraries(bijex PRIVATE bijex_static ${jansson_library} ${csv_library} ZLIB::ZLIB m)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(bijex_verbs OBJECT ${sources})
+target_include_directories(bijex_verbs INTERFACE .)
+target_include_directories(bijex_verbs SYSTEM PUBLIC ${jansson_include} ${csv_include})
+target_link_libraries(bijex_verbs PUBLIC bijex_static ${jansson_library} ${csv_library} ZLIB::ZLIB m)
+
+add_executable(bijex main.c)
+target_link_libraries(bijex PRIVATE bijex_verbs)
 set_target_properties(bijex PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS bijex)

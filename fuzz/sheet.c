@@ -1,0 +1,34 @@
+/* Tables of text under headings, and QAPLIB's solutions, which the command tells from them. */
+#include "bijex/sheet.h"
+
+#include "support/fuzz.h"
+
+#include <stdlib.h>
+
+static const char HEADINGS[] = "task|sensor|city|facility|row";
+
+static void read_sheet(char decimal, const uint8_t *bytes, size_t size) {
+    bjx_sheet sheet;
+    bjx_fault fault = {0};
+    if (!was_read(bjx_read_sheet(bytes, size, HEADINGS, decimal, &sheet, &fault), &fault))
+        return;
+    assert(bjx_sheet_column(&sheet, HEADINGS) >= 0);
+    for (size_t row = 0; row < sheet.rows; row++)
+        for (size_t col = 0; col < sheet.cols; col++) {
+            bjx_total number;
+            was_read(bjx_sheet_number(&sheet, row, col, &number, &fault), &fault);
+        }
+    bjx_sheet_free(&sheet);
+}
+
+static void read_solution(size_t facilities, const uint8_t *bytes, size_t size) {
+    bjx_qaplib_solution solution;
+    bjx_fault fault = {0};
+    if (was_read(bjx_read_qaplib_solution(bytes, size, facilities, &solution, &fault), &fault))
+        free(solution.permutation);
+}
+
+void fuzz(unsigned variant, const uint8_t *bytes, size_t size) {
+    read_sheet("\0.,"[variant % 3], bytes, size);
+    read_solution(variant, bytes, size);
+}
