@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 
 set(folders base simd linear plan names formats plot)
 if(NOT BIJEX_LINEAR_ONLY)
-  list(APPEND folders linalg qap tsp)
+  list(APPEND folders linalg graph qap tsp)
 endif()
 
 list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.c" OUTPUT_VARIABLE patterns)

@@ -46,6 +46,26 @@ static inline int64_t bjx_sparse_index(const bjx_matrix *matrix, const void *arr
                                            : ((const int64_t *)array)[k];
 }
 
+/* Where a line of a dense or sparse matrix lies in `values`. */
+typedef struct bjx_line_range {
+    size_t begin, end;
+} bjx_line_range;
+
+static inline bjx_line_range bjx_range_of_line(const bjx_matrix *matrix, size_t line) {
+    if (matrix->offsets)
+        return (bjx_line_range){(size_t)bjx_sparse_index(matrix, matrix->offsets, line),
+                                (size_t)bjx_sparse_index(matrix, matrix->offsets, line + 1)};
+    size_t begin = line * bjx_line_stride(matrix);
+    return (bjx_line_range){begin, begin + bjx_line_length(matrix)};
+}
+
+/* The column of values[index] in its row, or its row in its column. */
+static inline size_t bjx_place_in_line(const bjx_matrix *matrix, bjx_line_range range,
+                                       size_t index) {
+    return matrix->offsets ? (size_t)bjx_sparse_index(matrix, matrix->indices, index)
+                           : index - range.begin;
+}
+
 /* values[index] of a matrix of integers. */
 static inline bjx_int128 bjx_integer_at(const bjx_matrix *matrix, size_t index) {
     if (matrix->dtype == BJX_UINT64)

@@ -9,7 +9,7 @@ target_link_libraries(test_support PUBLIC bijex_static ${cmocka_library} Threads
 
 file(GLOB programs CONFIGURE_DEPENDS test_*.c)
 if(BIJEX_LINEAR_ONLY)
-  list(FILTER programs EXCLUDE REGEX "/test_(qap|tsp)[^/]*$")
+  list(FILTER programs EXCLUDE REGEX "/test_(graph|match|qap|tsp)[^/]*$")
   add_compile_definitions(BJX_LINEAR_ONLY)
 endif()
 foreach(source ${programs})
