@@ -18,3 +18,9 @@ def data_dir():
     if not os.environ.get("BIJEX_DATA"):
         pytest.skip("BIJEX_DATA does not name a folder of benchmark data")
     return Path(os.environ["BIJEX_DATA"])
+
+
+@pytest.fixture(scope="session")
+def root():
+    """The top of the source tree."""
+    return Path(__file__).parents[1]

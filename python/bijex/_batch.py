@@ -1,11 +1,12 @@
 """assign_batch: many problems at once, on this machine's threads or on an executor."""
 
-import time
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._core import Assignment
+from ._executor import Deadline, run_tasks, sendable, threads_per_task
 from ._inputs import is_tensor, tensor_to_array
 
 if TYPE_CHECKING:
@@ -49,10 +50,9 @@ def assign_batch(
         return _core.assign_batch(
             problems, starts, 0, time_limit=time_limit, threads=threads, **options
         )
-    options["threads"] = 1 if threads is None else threads
-    _core.assign([], time_limit=time_limit, **options)  # Refuses bad options before any is sent.
-    deadline = None if time_limit is None else time.time() + time_limit
-    return _share_out(executor, problems, starts, deadline, options)
+    options["threads"] = threads_per_task(executor, threads)
+    _core.assign([], **options)  # Refuses bad options before any is sent.
+    return _share_out(executor, problems, starts, Deadline(time_limit), options)
 
 
 def _split(costs: Any) -> tuple[Any, ...]:
@@ -77,30 +77,25 @@ def _share_out(
     executor: "Executor",
     problems: tuple[Any, ...],
     starts: _WarmStarts,
-    deadline: float | None,
+    deadline: Deadline,
     options: dict[str, Any],
 ) -> list[Assignment]:
-    # A tensor that carries a gradient cannot be sent to another process.
-    problems = tuple(tensor_to_array(cost) if is_tensor(cost) else cost for cost in problems)
+    problems = tuple(map(sendable, problems))
     step = len(problems) // _MOST_TASKS + 1
-    futures = []
-    try:
-        for first in range(0, len(problems), step):
-            part = slice(first, first + step)
-            task = (problems[part], starts and starts[part], first, deadline, options)
-            futures.append(executor.submit(_solve_part, *task))
-        return [answer for future in futures for answer in future.result()]
-    finally:
-        for future in futures:
-            future.cancel()
+    parts = (slice(first, first + step) for first in range(0, len(problems), step))
+    tasks = (
+        partial(_solve_part, problems[part], starts and starts[part], part.start, deadline, options)
+        for part in parts
+    )
+    return [answer for answers in run_tasks(executor, tasks) for answer in answers]
 
 
 def _solve_part(
     problems: tuple[Any, ...],
     starts: _WarmStarts,
     first_index: int,
-    deadline: float | None,
+    deadline: Deadline,
     options: dict[str, Any],
 ) -> list[Assignment]:
-    time_limit = None if deadline is None else max(deadline - time.time(), 0)
+    time_limit = deadline.time_left()
     return _core.assign_batch(problems, starts, first_index, time_limit=time_limit, **options)

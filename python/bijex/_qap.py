@@ -1,14 +1,19 @@
 """qap: quadratic assignment. This module lines up names and packs the small arguments."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from functools import partial
 from numbers import Integral
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._executor import best_of_runs, sendable
 from ._inputs import NamedMatrix, is_sparse
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Positions = dict[Hashable, int] | None
 FixedPairs = Mapping[Any, Any] | Iterable[Any] | None
@@ -72,6 +77,8 @@ def qap(
     seed: int = 0,
     time_limit: float | None = None,
     threads: int | None = None,
+    runs: int = 1,
+    executor: "Executor | None" = None,
 ) -> Placement:
     """Place facilities at locations so that the sum of flow[i, j] * distance[p[i], p[j]] is least.
 
@@ -84,6 +91,8 @@ def qap(
     target: ends the search once the total is this good.
     time_limit: seconds to search for, unless the answer is proved sooner. Without one, the effort
         follows from the size, and a seed gives the same answer on any number of threads.
+    runs: how many searches to make, with the seeds from `seed` on. The best answer is returned.
+    executor: a concurrent.futures.Executor to make the runs on.
 
     >>> qap([[0, 5, 1], [5, 0, 0], [1, 0, 0]], [[0, 2, 4], [2, 0, 1], [4, 1, 0]]).total
     14
@@ -93,14 +102,38 @@ def qap(
     problem = flow if distance is None else QapProblem(flow, distance)
     extras = {"linear": linear, "fixed": fixed}
     prepared = prepare(problem._replace(**{k: v for k, v in extras.items() if v is not None}))
-    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64:
-        raise ValueError(f"seed is {seed!r}; give a whole number from 0 to 2**64 - 1")
     first = None if start is None else read_permutation(start, prepared, "start")
-    found = _core.qap(
-        prepared.parts, maximize, method, first, int(seed), time_limit, threads, None, target
+    sign = -1 if maximize else 1
+    best = best_of_runs(
+        partial(_search, tuple(map(sendable, prepared.parts)), maximize, method, first, target),
+        lambda answer: sign * answer.total,
+        lambda answer: (
+            answer.status == "optimal"
+            or (target is not None and sign * answer.total <= sign * target)
+        ),
+        runs=runs,
+        seed=seed,
+        time_limit=time_limit,
+        threads=threads,
+        executor=executor,
     )
     facilities, locations = (None if side is None else list(side) for side in prepared[1:])
-    return Placement(*found, facilities, locations)
+    return best._replace(facility_names=facilities, location_names=locations)
+
+
+def _search(
+    parts: tuple[Any, ...],
+    maximize: bool,
+    method: str,
+    start: NDArray[np.int64] | None,
+    target: float | None,
+    seed: int,
+    time_limit: float | None,
+    threads: int | None,
+) -> Placement:
+    return Placement(
+        *_core.qap(parts, maximize, method, start, seed, time_limit, threads, None, target)
+    )
 
 
 def prepare(problem: QapProblem) -> Prepared:

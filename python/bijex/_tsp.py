@@ -1,15 +1,20 @@
 """tsp: the travelling salesman. This module lines up names and packs the small arguments."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from functools import partial
 from numbers import Integral
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
 from ._errors import InfeasibleError
+from ._executor import best_of_runs, sendable
 from ._inputs import NamedMatrix, is_sparse
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 # As in the command: a list of pairs becomes a matrix, whose memory grows with the square of this.
 _MOST_LISTED_CITIES = 10_000
@@ -97,6 +102,8 @@ def tsp(
     seed: int = 0,
     time_limit: float | None = None,
     threads: int | None = None,
+    runs: int = 1,
+    executor: "Executor | None" = None,
 ) -> Tour:
     """Find a short tour that visits every city once, and a bound below which there is none.
 
@@ -109,6 +116,8 @@ def tsp(
     method: 'auto' or 'christofides'.
     time_limit: seconds to search for, unless the tour is proved best sooner. Without one, the
         effort follows from the size, and a seed gives the same answer on any number of threads.
+    runs: how many searches to make, with the seeds from `seed` on. The best answer is returned.
+    executor: a concurrent.futures.Executor to make the runs on.
 
     Raises InfeasibleError if every tour is proved to take a forbidden edge.
 
@@ -120,13 +129,24 @@ def tsp(
         raise ValueError("give one of problem, points and distances")
     if latlon and distances is not None:
         raise ValueError("latlon describes points, not distances")
-    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64:
-        raise ValueError(f"seed is {seed!r}; give a whole number from 0 to 2**64 - 1")
     kind = "matrix" if distances is not None else "euclidean" if points is not None else None
     posed = pose(given[0], "latlon" if latlon else kind, start, end, fixed_edges)
-    tour, total, bound, gap, status, message = _core.tsp(
-        posed, method, int(seed), time_limit, threads
+    return best_of_runs(
+        partial(_search, posed._replace(values=sendable(posed.values)), method),
+        lambda answer: (answer.status == "unconverged", answer.total),
+        lambda answer: answer.status == "optimal",
+        runs=runs,
+        seed=seed,
+        time_limit=time_limit,
+        threads=threads,
+        executor=executor,
     )
+
+
+def _search(
+    posed: Posed, method: str, seed: int, time_limit: float | None, threads: int | None
+) -> Tour:
+    tour, total, bound, gap, status, message = _core.tsp(posed, method, seed, time_limit, threads)
     answer = Tour(tour, total, bound, gap, status, posed.is_path, posed.names)
     if status == "infeasible":
         raise InfeasibleError(message, answer)
