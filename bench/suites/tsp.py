@@ -40,6 +40,18 @@ def list_instances(settings: Settings) -> list[Instance]:
     ]
 
 
+def text_for_lkh(path: Path) -> str:
+    """elkai takes explicit weights only as a full matrix."""
+    problem = bijex.read(path)
+    if problem.metric != "matrix":
+        return path.read_text()
+    heading = (
+        f"TYPE : TSP\nDIMENSION : {len(problem.values)}\nEDGE_WEIGHT_TYPE : EXPLICIT\n"
+        "EDGE_WEIGHT_FORMAT : FULL_MATRIX\nEDGE_WEIGHT_SECTION\n"
+    )
+    return heading + "".join(f"{' '.join(map(str, row))}\n" for row in problem.values.tolist())
+
+
 def run_lkh(text: str, parameters: str = "") -> tuple[float, list[int]]:
     from elkai import _elkai
 
@@ -74,7 +86,7 @@ def measure_small(instances: list[Instance]) -> Row:
 def measure_middling(instances: list[Instance]) -> Row:
     runs = []
     for instance in instances:
-        seconds, tour = run_lkh(instance.path.read_text(), TUNED)
+        seconds, tour = run_lkh(text_for_lkh(instance.path), TUNED)
         runs.append((seconds, solve(instance, seconds / 2), gap_of(instance, tour)))
     seconds, ours, theirs = map(statistics.mean, zip(*runs, strict=True))
     figures = [duration(seconds / 2), f"{ours:.3f}%", duration(seconds), f"{theirs:.3f}%"]

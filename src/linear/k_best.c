@@ -29,6 +29,7 @@ typedef struct ranking {
     bjx_workspace parts; /* they outlive the scratch of each solve */
     bjx_wide_format format;
     part *queue;
+    int32_t *every_row; /* 0, 1, 2 and so on */
 
     /* The part being looked at. */
     const part *current;
@@ -117,7 +118,7 @@ static void enqueue_solved(ranking *r, part *solved) {
 /* The part of a solution that concerns a subproblem, in its terms. */
 static void start_from(const bjx_solution *parent, const bjx_subproblem *sub, bjx_solution *start) {
     for (int32_t row = 0; row < sub->source.rows; row++) {
-        int32_t col = parent->col_of[sub->first_row + row];
+        int32_t col = parent->col_of[sub->base_rows[row]];
         start->col_of[row] = col >= 0 ? sub->own_cols[col] : BJX_FREE;
     }
     start->is_warm = true;
@@ -136,13 +137,13 @@ static bjx_solution *combine(ranking *r, const bjx_solution *parent, const bjx_s
         return NULL;
     *whole = arrays;
     whole->gap = solved->gap;
-    memcpy(whole->col_of, parent->col_of, sub->first_row * sizeof *whole->col_of);
-    memcpy(whole->paid, parent->paid, sub->first_row * sizeof *whole->paid);
+    memcpy(whole->col_of, parent->col_of, sub->base_rows[0] * sizeof *whole->col_of);
+    memcpy(whole->paid, parent->paid, sub->base_rows[0] * sizeof *whole->paid);
     memcpy(whole->price, parent->price, r->source->cols * sizeof *whole->price);
     for (int32_t row = 0; row < sub->source.rows; row++) {
         int32_t col = solved->col_of[row];
-        whole->col_of[sub->first_row + row] = col >= 0 ? sub->base_cols[col] : col;
-        whole->paid[sub->first_row + row] = solved->paid[row];
+        whole->col_of[sub->base_rows[row]] = col >= 0 ? sub->base_cols[col] : col;
+        whole->paid[sub->base_rows[row]] = solved->paid[row];
     }
     for (int32_t col = 0; col < sub->source.cols; col++)
         whole->price[sub->base_cols[col]] = solved->price[col];
@@ -155,7 +156,8 @@ static bjx_outcome solve_part(ranking *r, part *bounded) {
     bjx_mark mark = workspace->top;
     look_at(r, bounded);
     bjx_subproblem sub = {.base = r->source,
-                          .first_row = bounded->row,
+                          .base_rows = r->every_row + bounded->row,
+                          .row_count = r->source->rows - bounded->row,
                           .is_closed = r->is_closed,
                           .is_excluded = r->is_excluded};
     bjx_solution solution = bjx_take_solution(workspace, r->source);
@@ -246,6 +248,9 @@ static bjx_outcome start_ranking(ranking *r) {
     bjx_outcome outcome = bjx_survey_costs(source, &r->call->solver, &r->format);
     if (outcome != BJX_SOLVED)
         return outcome;
+    r->every_row = BJX_TAKE(workspace, source->rows, int32_t);
+    for (int32_t row = 0; r->every_row && row < source->rows; row++)
+        r->every_row[row] = row;
     r->skip = BJX_TAKE(workspace, source->rows, double);
     r->is_closed = BJX_TAKE(workspace, source->cols, bool);
     r->is_excluded = BJX_TAKE(workspace, source->cols, bool);

@@ -11,7 +11,7 @@ from oracle import (
     check_verdict,
     solve,
 )
-from problems import PATTERNS, forbid, forbidden_cells, random_problem, random_shape
+from problems import PATTERNS, forbid, forbidden_cells, random_problem, random_shape, to_sparse
 
 FLOAT_MAX, INT_MAX = np.finfo(np.float64).max, np.iinfo(np.int64).max
 STAND_INS = [
@@ -150,3 +150,31 @@ def test_one_bad_cell_is_found_anywhere(rng, shape, bad, maximize):
         cost[row, col] = bad
         with pytest.raises(ValueError, match=f"row {row}, column {col} "):
             bijex.assign(cost, maximize=maximize, cost_limit=0.5 if trial % 2 else None)
+
+
+@pytest.mark.parametrize(("most", "count"), [(12, 300), (90, 60), (700, 6)])
+def test_faint_gains_count_beside_strong_ones(rng, most, count):
+    """Integers are solved exactly, so the same costs as floats must reach their total."""
+    for _ in range(count):
+        shape = random_shape(rng, most // 2, most)
+        gains = rng.integers(1, 100, shape)
+        is_strong = rng.random(shape) < rng.uniform(1, 4) / max(shape)
+        gains[is_strong] = rng.integers(2**44, 2**45, is_strong.sum()) << 10
+        limit = rng.choice([None, 90])
+        best = bijex.assign(gains, maximize=True, cost_limit=limit)
+        cost = rng.choice([np.ascontiguousarray, np.asfortranarray, to_sparse])(gains * 2.0**-55)
+        answer = bijex.assign(cost, maximize=True, cost_limit=limit and limit * 2.0**-55)
+        chosen = gains[answer.rows, answer.cols].tolist()
+        if limit is None and min(chosen) < 100:
+            assert sum(chosen) == best.total
+        elif min(chosen, default=0) < 100:
+            assert sum(chosen) - limit * len(chosen) == best.total - limit * len(best.rows)
+        check_verdict(cost, answer, maximize=True, cost_limit=limit and limit * 2.0**-55)
+
+
+@pytest.mark.parametrize("is_masked", [False, True])
+def test_equal_rows_that_are_not_stored_in_one_piece(rng, is_masked):
+    cost = np.abs(np.subtract.outer(rng.integers(40, 90, 1800), rng.integers(20, 80, 1200)))
+    if is_masked:
+        cost = np.ma.masked_greater(cost.T.copy(), 45)
+    check_by_certificate(cost, bijex.assign(cost))

@@ -25,6 +25,21 @@ double bjx_least_net_cost(bjx_row_reader *reader, int32_t i, bjx_row row, const 
     return least;
 }
 
+int32_t bjx_find_cols_below(bjx_row_reader *reader, bjx_row row, const double *price,
+                            double limit) {
+    if (!row.cols) {
+        reader->scan.costs = row.costs;
+        reader->scan.prices = price;
+        return reader->kernels->improvable(&reader->scan, NULL, 0, limit);
+    }
+    int32_t count = 0;
+    for (int32_t k = 0; k < row.count; k++) {
+        reader->scan.found[count] = row.cols[k];
+        count += row.costs[k] - price[row.cols[k]] < limit;
+    }
+    return count;
+}
+
 bool bjx_measure_gap(bjx_row_reader *reader, bjx_stop *stop, bjx_solution *solution) {
     const bjx_source *source = reader->source;
     bjx_sum free_prices = {0};

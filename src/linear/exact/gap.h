@@ -18,6 +18,9 @@ bjx_row_reader bjx_take_row_reader(bjx_workspace *workspace, const bjx_source *s
 /* The row's least net cost, a skip included; NaN if one of its costs is. */
 double bjx_least_net_cost(bjx_row_reader *reader, int32_t i, bjx_row row, const double *price);
 
+/* Puts the columns whose net costs are below `limit` in `reader->scan.found`. Returns how many. */
+int32_t bjx_find_cols_below(bjx_row_reader *reader, bjx_row row, const double *price, double limit);
+
 /* Sets `paid` and `gap` of a solution in which no row is free. False if it is stopped. */
 bool bjx_measure_gap(bjx_row_reader *reader, bjx_stop *stop, bjx_solution *solution);
 

@@ -23,7 +23,7 @@ enum {
 };
 
 typedef struct refinement {
-    const bjx_source *source;
+    const bjx_source *source, *whole;
     const bjx_solver *solver;
     bjx_solution *solution;
     bjx_wide_format format;
@@ -237,7 +237,7 @@ static bjx_outcome close_gap(refinement *r) {
         int exponent = bjx_wide_exponent(&r->format, gap);
         r->solution->gap = bjx_wide_to_double(&r->format, gap, 0);
         if (exponent <= r->format.quantum ||
-            r->solution->gap < bjx_allowed_gap(r->source, r->solution))
+            r->solution->gap < bjx_allowed_gap(r->whole, r->solution))
             return BJX_SOLVED;
         r->scale = exponent + 1;
         bjx_outcome outcome = solve_residual(r);
@@ -247,28 +247,40 @@ static bjx_outcome close_gap(refinement *r) {
     return BJX_HALTED;
 }
 
-bjx_outcome bjx_refine(const bjx_source *source, const bjx_solver *solver, bjx_refine_start start,
-                       bjx_solution *solution) {
-    refinement r = {.source = source, .solver = solver, .solution = solution};
+static bjx_outcome refine(refinement *r, bjx_refine_start start) {
+    const bjx_source *source = r->source;
+    bjx_solution *solution = r->solution;
     if (start != BJX_FROM_SOLUTION)
         memset(solution->col_of, BJX_FREE, source->rows * sizeof *solution->col_of);
-    bjx_outcome outcome = bjx_survey_costs(source, solver, &r.format);
+    bjx_outcome outcome = bjx_survey_costs(source, r->solver, &r->format);
     if (outcome != BJX_SOLVED)
         return outcome;
-    if (!take_arrays(&r))
+    if (!take_arrays(r))
         return BJX_NO_MEMORY;
 
     /* No augmenting path costs as much as twice the rows times the largest cost. */
-    r.has_dear_skip = start == BJX_WITH_FEWEST_SKIPS;
-    r.dear_skip = r.format.top + ilogb(source->rows) + 2;
-    r.scale = r.has_dear_skip ? r.dear_skip : r.format.top;
+    r->has_dear_skip = start == BJX_WITH_FEWEST_SKIPS;
+    r->dear_skip = r->format.top + ilogb(source->rows) + 2;
+    r->scale = r->has_dear_skip ? r->dear_skip : r->format.top;
     if (start == BJX_FROM_SOLUTION)
         for (int32_t col = 0; col < source->cols; col++)
-            move_price(&r, col, solution->price[col], 0);
+            move_price(r, col, solution->price[col], 0);
     else
-        outcome = solve_residual(&r);
+        outcome = solve_residual(r);
     if (outcome == BJX_SOLVED)
-        outcome = close_gap(&r);
-    memcpy(solution->price, r.v_estimate, source->cols * sizeof *solution->price);
+        outcome = close_gap(r);
+    memcpy(solution->price, r->v_estimate, source->cols * sizeof *solution->price);
     return outcome;
+}
+
+bjx_outcome bjx_refine(const bjx_source *source, const bjx_solver *solver, bjx_refine_start start,
+                       bjx_solution *solution) {
+    refinement r = {.source = source, .whole = source, .solver = solver, .solution = solution};
+    return refine(&r, start);
+}
+
+bjx_outcome bjx_refine_part(const bjx_source *part, const bjx_source *whole,
+                            const bjx_solver *solver, bjx_solution *solution) {
+    refinement r = {.source = part, .whole = whole, .solver = solver, .solution = solution};
+    return refine(&r, BJX_FROM_SOLUTION);
 }

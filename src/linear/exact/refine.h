@@ -14,6 +14,11 @@ typedef enum bjx_refine_start {
 bjx_outcome bjx_refine(const bjx_source *source, const bjx_solver *solver, bjx_refine_start start,
                        bjx_solution *solution);
 
+/* As BJX_FROM_SOLUTION, for some rows of `whole` and to the accuracy that is due there. The other
+ * rows follow them in `solution->col_of` and `solution->paid`. */
+bjx_outcome bjx_refine_part(const bjx_source *part, const bjx_source *whole,
+                            const bjx_solver *solver, bjx_solution *solution);
+
 /* The widest gap that keeps the promise of accuracy for a complete solution. */
 double bjx_allowed_gap(const bjx_source *source, const bjx_solution *solution);
 

@@ -1,6 +1,7 @@
 /* Solving in doubles, and deciding whether that was accurate enough. */
 #include "linear/exact/solve.h"
 
+#include "linear/exact/core.h"
 #include "linear/exact/monge.h"
 #include "linear/exact/refine.h"
 #include "linear/exact/renumber.h"
@@ -179,12 +180,21 @@ static bool is_accurate(const bjx_source *source, const bjx_solver *solver,
     return true;
 }
 
+/* Whether the prices are good enough to keep, and only the small costs need another look. */
+static bool is_nearly_accurate(const bjx_source *source, const bjx_solver *solver,
+                               const bjx_solution *solution) {
+    return !solver->method && !source->is_integer &&
+           solution->gap < chosen_magnitudes(source, solution, INFINITY).scaled_sum;
+}
+
 bjx_outcome bjx_solve(const bjx_source *source, const bjx_solver *solver, bjx_solution *solution) {
     bjx_outcome outcome = bjx_solve_in_doubles(source, solver, solution);
     bool is_complete = outcome == BJX_SOLVED;
     if (is_complete ? is_accurate(source, solver, solution) : outcome != BJX_OUT_OF_RANGE)
         return outcome;
     outcome = bjx_solve_with_smaller_stand_in(source, solver, is_complete, solution);
+    if (outcome == BJX_DECLINED && is_complete && is_nearly_accurate(source, solver, solution))
+        outcome = bjx_refine_core(source, solver, solution);
     if (outcome != BJX_DECLINED)
         return outcome;
     return bjx_refine(source, solver, is_complete ? BJX_FROM_SOLUTION : BJX_FROM_NOTHING, solution);

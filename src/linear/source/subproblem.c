@@ -9,10 +9,10 @@ static void fetch(const bjx_source *source, int32_t first, int32_t count, double
                   size_t pitch) {
     const bjx_subproblem *sub = source->data;
     for (int32_t row = first; row < first + count; row++, buffer += pitch) {
-        const double *costs = bjx_read_row(sub->base, sub->first_row + row, sub->buffer).costs;
+        const double *costs = bjx_read_row(sub->base, sub->base_rows[row], sub->buffer).costs;
         for (int32_t col = 0; col < source->cols; col++)
             buffer[col] = costs[sub->base_cols[col]];
-        for (int32_t col = 0; row == 0 && col < source->cols; col++)
+        for (int32_t col = 0; row == 0 && sub->is_excluded && col < source->cols; col++)
             buffer[col] = sub->is_excluded[sub->base_cols[col]] ? INFINITY : buffer[col];
     }
 }
@@ -20,14 +20,16 @@ static void fetch(const bjx_source *source, int32_t first, int32_t count, double
 static double remainder_at(const bjx_source *source, int32_t row, int32_t position) {
     const bjx_subproblem *sub = source->data;
     int32_t col = source->offsets ? source->entry_cols[source->offsets[row] + position] : position;
-    row += sub->first_row;
+    row = sub->base_rows[row];
     return sub->base->remainder(sub->base, row,
                                 bjx_position_of(sub->base, row, sub->base_cols[col]));
 }
 
 static bool copy_entries(bjx_subproblem *sub, bjx_workspace *workspace) {
     const bjx_source *base = sub->base;
-    size_t room = (size_t)(base->offsets[base->rows] - base->offsets[sub->first_row]);
+    size_t room = 0;
+    for (int32_t i = 0; i < sub->row_count; i++)
+        room += (size_t)bjx_read_row(base, sub->base_rows[i], NULL).count;
     int64_t *offsets = BJX_TAKE(workspace, (size_t)sub->source.rows + 1, int64_t);
     int32_t *cols = BJX_TAKE(workspace, room, int32_t);
     double *costs = BJX_TAKE(workspace, room, double);
@@ -35,12 +37,12 @@ static bool copy_entries(bjx_subproblem *sub, bjx_workspace *workspace) {
         return false;
     int64_t count = offsets[0] = 0;
     for (int32_t i = 0; i < sub->source.rows; i++) {
-        bjx_row row = bjx_read_row(base, sub->first_row + i, NULL);
+        bjx_row row = bjx_read_row(base, sub->base_rows[i], NULL);
         for (int32_t k = 0; k < row.count; k++) {
             int32_t col = row.cols[k];
             cols[count] = sub->own_cols[col];
             costs[count] = row.costs[k];
-            count += !sub->is_closed[col] && !(i == 0 && sub->is_excluded[col]);
+            count += !sub->is_closed[col] && !(i == 0 && sub->is_excluded && sub->is_excluded[col]);
         }
         offsets[i + 1] = count;
     }
@@ -63,7 +65,7 @@ bool bjx_cut_subproblem(bjx_subproblem *sub, bjx_workspace *workspace) {
         sub->own_cols[col] = cols;
         cols += !sub->is_closed[col];
     }
-    sub->source = (bjx_source){.rows = base->rows - sub->first_row,
+    sub->source = (bjx_source){.rows = sub->row_count,
                                .cols = cols,
                                .is_integer = base->is_integer,
                                .is_serial = true, /* there is one buffer */

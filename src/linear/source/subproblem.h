@@ -1,4 +1,4 @@
-/* The last rows of another source, on some of its columns. */
+/* Some rows of another source, on some of its columns. */
 #ifndef BJX_LINEAR_SUBPROBLEM_H
 #define BJX_LINEAR_SUBPROBLEM_H
 
@@ -7,9 +7,10 @@
 typedef struct bjx_subproblem {
     bjx_source source;
     const bjx_source *base;
-    int32_t first_row;
+    const int32_t *base_rows; /* by row */
+    int32_t row_count;
     const bool *is_closed;   /* by column of `base`: it is left out */
-    const bool *is_excluded; /* likewise: it is forbidden to the first row */
+    const bool *is_excluded; /* likewise, or NULL: it is forbidden to the first row */
 
     int32_t *base_cols; /* by column */
     int32_t *own_cols;  /* by column of `base`, where it is not closed */

@@ -28,9 +28,11 @@ enum {
     ROWS_PER_FREE_FOR_BIDS = 32
 };
 
-/* The forecast of the searches' work follows about this many of the latest. */
+/* The forecast of the searches' work follows about this many of the latest. The first ones can
+ * be far dearer than the rest, so it waits for this many nanoseconds a row. */
 enum {
-    SEARCHES_IN_FORECAST = 16
+    SEARCHES_IN_FORECAST = 16,
+    WORK_BEFORE_FORECAST = 200
 };
 
 static void take_engine(bjx_engine *engine, const bjx_source *source, const bjx_solver *solver,
@@ -170,7 +172,8 @@ static bool augment_free_rows(bjx_engine *engine, double budget) {
     for (int32_t row = 0; left > 0 && bjx_is_running(engine); row++) {
         if (engine->col_of[row] != BJX_FREE)
             continue;
-        if (2 * latest * left > budget ||
+        bool can_forecast = spent > (double)WORK_BEFORE_FORECAST * engine->rows;
+        if ((can_forecast && 2 * latest * left > budget) ||
             spent > budget * (1 + (double)SEARCHES_IN_FORECAST / left))
             return false;
         int64_t before = engine->work;

@@ -32,7 +32,8 @@ typedef struct bjx_scan_kernels {
     /* Finds the columns of least net cost, and a bound that no other lies below. Returns how
      * many it found, or -1 if a cost is NaN or below the safe range. */
     int32_t (*shortlist)(const bjx_scan *scan, double *bound);
-    /* Finds every column whose net cost plus `base` is below both its distance and `limit`. */
+    /* Finds every column whose net cost plus `base` is below `limit` and its `distance`,
+     * which may be NULL. */
     int32_t (*improvable)(const bjx_scan *scan, const double *distance, double base, double limit);
     /* The least net cost, or NaN if a cost is. */
     double (*least)(const bjx_scan *scan);

@@ -250,8 +250,9 @@ static int32_t improvable(const bjx_scan *scan, const double *distance, double b
         BJX_UNROLL
         for (int lane = 0; lane < WORD; lane += BJX_LANES) {
             int32_t col = start + lane;
-            set |= bjx_vec_less(bjx_vec_load(costs + col) - bjx_vec_load(prices + col) + base,
-                                bjx_vec_min(bjx_vec_load(distance + col), bjx_vec_fill(limit)))
+            bjx_vec most = bjx_vec_fill(limit);
+            most = distance ? bjx_vec_min(bjx_vec_load(distance + col), most) : most;
+            set |= bjx_vec_less(bjx_vec_load(costs + col) - bjx_vec_load(prices + col) + base, most)
                    << lane;
         }
         for (; set; set &= set - 1)
@@ -259,7 +260,8 @@ static int32_t improvable(const bjx_scan *scan, const double *distance, double b
     }
     for (int32_t col = start; col < scan->cols; col++) {
         scan->found[count] = col;
-        count += costs[col] - prices[col] + base < bjx_min(distance[col], limit);
+        count +=
+            costs[col] - prices[col] + base < (distance ? bjx_min(distance[col], limit) : limit);
     }
     return count;
 }

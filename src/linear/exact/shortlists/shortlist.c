@@ -117,6 +117,8 @@ static void list_row(const bjx_engine *engine, bjx_scanner *scanner, int32_t row
 const double *bjx_dense_row(bjx_engine *engine, int32_t row) {
     const bjx_source *source = engine->source;
     size_t pitch = bjx_row_pitch(source);
+    if (engine->twin_costs)
+        return engine->twin_costs[engine->eldest_twin[row]];
     /* A panel repays its cost only while rows are wanted in order. */
     bool is_in_order = row > engine->last_row_read && row <= engine->last_row_read + ROWS_IN_ORDER;
     engine->last_row_read = row;

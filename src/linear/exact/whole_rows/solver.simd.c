@@ -12,6 +12,12 @@ enum {
     ROWS_PER_FREE_FOR_BIDS = 4
 };
 
+/* A row's background is flat if its mean lies within this share of its range from the top. */
+static const double FLAT_SHARE = 0.12;
+enum {
+    ROWS_FOR_BACKGROUND = 16
+};
+
 /* Rounding gathers from search to search, so the slack for ties grows with the rows. */
 enum {
     ROWS_FOR_USUAL_SLACK = 64
@@ -86,6 +92,25 @@ BJX_INLINE void keep_tight_pairs(matching *m, const int32_t *guess, const double
     }
 }
 
+/* Whether rows have a few good columns and about the same high cost for the rest, as gates and
+ * kernels leave them. Reducing the columns would make every row tie for those that suit none. */
+BJX_INLINE bool has_flat_background(const matching *m, int width) {
+    if (m->rows < ROWS_FOR_BACKGROUND)
+        return false;
+    for (int row = m->rows / 6; row < m->rows; row += m->rows / 3) {
+        const double *costs = row_costs(m, row, width);
+        double greatest = costs[0];
+        double sum = 0;
+        for (int col = 0; col < m->cols; col++) {
+            greatest = bjx_max(costs[col], greatest);
+            sum += costs[col];
+        }
+        if (!(greatest - sum / m->cols <= FLAT_SHARE * (greatest - m->least_cost[row])))
+            return false;
+    }
+    return true;
+}
+
 BJX_INLINE double measure_gap(const matching *m, const double *paid, int width) {
     double gap = 0;
     for (int row = 0; row < m->rows; row++) {
@@ -125,7 +150,8 @@ BJX_INLINE bjx_outcome solve_at_width(const bjx_source *source, double *costs,
     bool was_greedy = m.waiting_count == 0;
     if (!was_greedy && is_warm)
         keep_tight_pairs(&m, guess, solution->price, width);
-    if (bjx_is_balanced(source) && m.waiting_count > 1 + m.rows / ROWS_PER_FREE_FOR_BIDS) {
+    if (bjx_is_balanced(source) && m.waiting_count > 1 + m.rows / ROWS_PER_FREE_FOR_BIDS &&
+        !has_flat_background(&m, width)) {
         reduce_columns(&m, width);
         run_bidding(&m, bjx_largest_bid(least_costs / m.rows), width);
     }
