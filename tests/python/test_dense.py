@@ -178,3 +178,8 @@ def test_equal_rows_that_are_not_stored_in_one_piece(rng, is_masked):
     if is_masked:
         cost = np.ma.masked_greater(cost.T.copy(), 45)
     check_by_certificate(cost, bijex.assign(cost))
+
+
+def test_spare_columns_of_a_few_grades(rng):
+    cost = rng.integers(1, 6, (1100, 1600)) + rng.integers(1, 6, 1600)
+    check_by_certificate(cost, bijex.assign(cost))

@@ -219,6 +219,9 @@ static void match_rows(bjx_engine *engine, bool may_decline) {
         return;
     if (bjx_find_twins(engine) && settle_rows(engine, auction_work(engine)))
         return;
+    if (looseness == 0 && !engine->eldest_twin && bjx_restart_on_cheap_columns(engine) &&
+        settle_rows(engine, auction_work(engine)))
+        return;
     bjx_run_auction(engine, looseness);
     set_scales(engine);
     free_loose_rows(engine);

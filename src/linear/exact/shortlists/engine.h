@@ -107,6 +107,9 @@ double bjx_cost_grain(const bjx_engine *engine);
 /* prices.c */
 /* Starts from prices that cancel the columns' mean costs, if most rows want the same few. */
 void bjx_cancel_column_bias(bjx_engine *engine);
+/* With heavy ties, columns to spare and a strong bias among them, starts again from prices that
+ * cancel it on as many as are needed. Without ties, a sample is too rough for that to pay. */
+bool bjx_restart_on_cheap_columns(bjx_engine *engine);
 /* Moves a balanced problem's prices together, so that they centre on 0 and keep their digits. */
 void bjx_centre_prices(bjx_engine *engine);
 /* Lowers each price to a multiple of `grain`. */

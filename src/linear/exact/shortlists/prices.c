@@ -14,6 +14,9 @@ enum {
     COLUMNS_PER_DISTINCT_MEAN = 4
 };
 
+/* A bias that explains less of the costs' variance makes a worse start than none. */
+static const double SHARE_OF_BIAS = 0.35;
+
 /* Two usually settle the prices. More only follow an improving cycle round. */
 enum {
     SHARPENING_PASSES = 8
@@ -63,10 +66,9 @@ static const double *read_sample(const bjx_engine *engine, int k) {
     return bjx_read_row(engine->source, row, engine->scanners[0].rows).costs;
 }
 
-/* Prices each column at its mean cost. Integer costs get integer prices, which keep their ties:
- * the highest at which no sampled row pays less than it did at the means. False if a mean is out of
- * range, or if one cost fills most columns: the sample then says nothing of them. */
-static bool price_from_sample(bjx_engine *engine) {
+/* Puts each column's mean cost in `by_col`. False if one is out of range, or if one cost fills most
+ * columns: the sample then says nothing of them. */
+static bool sample_means(bjx_engine *engine) {
     double *means = engine->by_col;
     memset(means, 0, engine->cols * sizeof *means);
     for (int k = 0; k < SAMPLED_ROWS; k++) {
@@ -74,17 +76,23 @@ static bool price_from_sample(bjx_engine *engine) {
         for (int32_t col = 0; col < engine->cols; col++)
             means[col] += costs[col];
     }
-    bool are_integers = true;
     int32_t repeats = 0;
     for (int32_t col = 0; col < engine->cols; col++) {
         if (!(fabs(means[col]) < BJX_SAFE_RANGE))
             return false;
-        are_integers = are_integers && means[col] == floor(means[col]);
         means[col] /= SAMPLED_ROWS;
         repeats += col > 0 && means[col] == means[col - 1];
     }
-    if (repeats > engine->cols - engine->cols / COLUMNS_PER_DISTINCT_MEAN)
-        return false;
+    return repeats <= engine->cols - engine->cols / COLUMNS_PER_DISTINCT_MEAN;
+}
+
+/* Prices each column at its mean cost. Integer costs get integer prices, which keep their ties:
+ * the highest at which no sampled row pays less than it did at the means. */
+static void price_from_means(bjx_engine *engine) {
+    const double *means = engine->by_col;
+    bool are_integers = true;
+    for (int32_t col = 0; col < engine->cols && are_integers; col++)
+        are_integers = means[col] * SAMPLED_ROWS == floor(means[col] * SAMPLED_ROWS);
     for (int32_t col = 0; col < engine->cols; col++)
         engine->price[col] = are_integers ? INFINITY : means[col];
     for (int k = 0; k < SAMPLED_ROWS && are_integers; k++) {
@@ -96,7 +104,6 @@ static bool price_from_sample(bjx_engine *engine) {
         for (int32_t col = 0; col < engine->cols; col++)
             engine->price[col] = bjx_min(costs[col] - least, engine->price[col]);
     }
-    return true;
 }
 
 void bjx_cancel_column_bias(bjx_engine *engine) {
@@ -105,11 +112,47 @@ void bjx_cancel_column_bias(bjx_engine *engine) {
         return;
     int rivalries = count_rivalries(engine);
     int by_chance = SAMPLED_ROWS * SAMPLED_ROWS / (2 * engine->cols);
-
-    if (rivalries >= 4 + 2 * by_chance &&
-        !(price_from_sample(engine) && count_rivalries(engine) < rivalries))
-        memset(engine->price, 0, engine->cols * sizeof *engine->price);
+    if (rivalries >= 4 + 2 * by_chance && sample_means(engine)) {
+        price_from_means(engine);
+        if (count_rivalries(engine) >= rivalries)
+            memset(engine->price, 0, engine->cols * sizeof *engine->price);
+    }
     bjx_forget_shortlists(engine);
+}
+
+/* Whether the columns' means explain much of how the sampled costs vary within their rows. */
+static bool is_mostly_bias(const bjx_engine *engine, const double *means) {
+    double explained = 0;
+    double varied = 0;
+    for (int k = 0; k < SAMPLED_ROWS; k += ROWS_PER_SAMPLE) {
+        const double *costs = read_sample(engine, k);
+        for (int32_t col = 1; col < engine->cols; col++) {
+            explained += (means[col] - means[col - 1]) * (means[col] - means[col - 1]);
+            varied += (costs[col] - costs[col - 1]) * (costs[col] - costs[col - 1]);
+        }
+    }
+    return explained > SHARE_OF_BIAS * varied;
+}
+
+bool bjx_restart_on_cheap_columns(bjx_engine *engine) {
+    const bjx_source *source = engine->source;
+    if (engine->rows >= engine->cols || source->skip || source->offsets ||
+        engine->rows < SAMPLED_ROWS * ROWS_PER_SAMPLE)
+        return false;
+    double *sorted = engine->by_col;
+    if (bjx_shortlist_depth(engine) > engine->tie_slack || !sample_means(engine) ||
+        !is_mostly_bias(engine, engine->by_col))
+        return false;
+    price_from_means(engine);
+    memcpy(sorted, engine->price, engine->cols * sizeof *sorted);
+    bjx_sort_for_median(sorted, engine->cols);
+    for (int32_t col = 0; col < engine->cols; col++)
+        engine->price[col] = bjx_min(engine->price[col] - sorted[engine->rows - 1], 0);
+    for (int32_t row = 0; row < engine->rows; row++)
+        bjx_unpair(engine, row);
+    bjx_forget_shortlists(engine);
+    bjx_scan_unlisted(engine);
+    return true;
 }
 
 /* Lowers the prices of the columns that a row prefers to its own. Returns how many. */
