@@ -18,6 +18,10 @@ typedef struct bjx_scan {
     int32_t cols;
     const double *costs, *prices;
 
+    /* Optional: the stored row that is wanted next, which is prefetched during this one. */
+    const char *upcoming;
+    size_t upcoming_cost_size;
+
     double skip;      /* columns at this net cost or more are of no use */
     double tie_slack; /* net costs this close to the least count as tied with it */
     /* Of many tied columns, a free one is listed first, and then those from `first_tie` on. */

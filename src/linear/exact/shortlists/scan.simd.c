@@ -79,8 +79,13 @@ BJX_INLINE bool read_row(const bjx_scan *scan, blocks *row, group_minima *groups
         row->tail[col % GROUPS] = net_cost(row, col);
 
     bjx_vec checksum = {0};
-    for (int32_t block = 0; block < row->whole_count; block++)
+    const char *upcoming = scan->upcoming ? scan->upcoming : (const char *)scan->prices;
+    size_t half_block = scan->upcoming_cost_size * GROUPS / 2;
+    for (int32_t block = 0; block < row->whole_count; block++, upcoming += 2 * half_block) {
+        __builtin_prefetch(upcoming, 0, 2);
+        __builtin_prefetch(upcoming + half_block, 0, 2);
         checksum += read_block(row, block, groups);
+    }
     if (row->whole_count < row->count)
         checksum += read_block(row, row->whole_count, groups);
     return !bjx_vec_has_nan(checksum);

@@ -192,7 +192,8 @@ static void scan_panel(const bjx_engine *engine, bjx_scanner *scanner, int32_t f
          * the identity. */
         bjx_scan scan = {.costs = source->is_in_place ? bjx_stored_row(source, row)
                                                       : scanner->rows + (row - first) * pitch,
-
+                         .upcoming = bjx_stored_row(source, row + (row + 1 < engine->rows)),
+                         .upcoming_cost_size = source->stored ? source->stored_cost_size : 0,
                          .first_tie = row % engine->cols};
         if (is_unlisted(engine, row))
             list_row(engine, scanner, row, &scan);
