@@ -37,18 +37,22 @@ def test_large_integers_rank_exactly(rng):
     assert totals == rank_matchings(cost, 200)[0]
 
 
-@pytest.mark.parametrize("blocks", [25, 80])
-def test_independent_blocks_rank_as_sums_of_their_rankings(rng, blocks):
-    k, side = 40, 4
-    cost = np.full((blocks * side, blocks * side), 10**7)
+@pytest.mark.parametrize("limit", [None, 400])
+@pytest.mark.parametrize("shape", [(4, 4), (6, 6), (4, 6), (5, 3)])
+@pytest.mark.parametrize("blocks", [5, 40])
+def test_independent_blocks_rank_as_sums_of_their_rankings(rng, blocks, shape, limit):
+    k = 40
+    cost = np.full(np.multiply(blocks, shape), 10**7)
     expected = [0]
-    for first in range(0, len(cost), side):
-        block = rng.integers(0, 1000, (side, side))
-        cost[first : first + side, first : first + side] = block
-        totals = [int(total) for total in rank_matchings(block, k)[0]]
+    for corner in np.outer(range(blocks), shape):
+        block = rng.integers(0, 1000, shape)
+        cost[tuple(map(slice, corner, corner + shape))] = block
+        totals = [int(total) for total in rank_matchings(block, k, cost_limit=limit)[0]]
         expected = sorted(a + b for a in expected for b in totals)[:k]
-    shuffled = cost[rng.permutation(len(cost))][:, rng.permutation(len(cost))]
-    assert [answer.total for answer in bijex.assign_k_best(shuffled, k)] == expected
+    shuffled = cost[rng.permutation(len(cost))][:, rng.permutation(cost.shape[1])]
+    for given in shuffled, shuffled.astype(float), to_sparse(np.ma.masked_equal(shuffled, 10**7)):
+        ranking = bijex.assign_k_best(given, k, cost_limit=limit)
+        assert [answer.total - (limit or 0) * len(answer.rows) for answer in ranking] == expected
 
 
 def test_k_may_be_zero_or_vast():

@@ -17,6 +17,13 @@ static void fetch(const bjx_source *source, int32_t first, int32_t count, double
     }
 }
 
+static double cost_at(const bjx_source *source, int32_t row, int32_t col) {
+    const bjx_subproblem *sub = source->data;
+    if (row == 0 && sub->is_excluded && sub->is_excluded[sub->base_cols[col]])
+        return INFINITY;
+    return sub->base->cost_at(sub->base, sub->base_rows[row], sub->base_cols[col]);
+}
+
 static double remainder_at(const bjx_source *source, int32_t row, int32_t position) {
     const bjx_subproblem *sub = source->data;
     int32_t col = source->offsets ? source->entry_cols[source->offsets[row] + position] : position;
@@ -71,6 +78,7 @@ bool bjx_cut_subproblem(bjx_subproblem *sub, bjx_workspace *workspace) {
                                .is_serial = true, /* there is one buffer */
                                .fetch = fetch,
                                .panel = 1,
+                               .cost_at = base->cost_at && !base->offsets ? cost_at : NULL,
                                .work_per_cost = base->work_per_cost + WORK_PER_COST,
                                .remainder = base->remainder ? remainder_at : NULL,
                                .data = sub};

@@ -2,6 +2,8 @@
 #ifndef BJX_LINEAR_SHORTLISTS_HEAP_H
 #define BJX_LINEAR_SHORTLISTS_HEAP_H
 
+#include "base/workspace.h"
+
 #include <math.h>
 #include <stdint.h>
 
@@ -17,6 +19,14 @@ typedef struct bjx_heap {
     int32_t *places; /* by item, while it is in the heap */
     int32_t count;
 } bjx_heap;
+
+/* For items below `count`. Clear it before use. */
+static inline bjx_heap bjx_take_heap(bjx_workspace *workspace, size_t count) {
+    bjx_heap heap = {.keys = BJX_TAKE(workspace, count + BJX_HEAP_WAYS, double)};
+    heap.items = BJX_TAKE(workspace, count, int32_t);
+    heap.places = BJX_TAKE(workspace, count, int32_t);
+    return heap;
+}
 
 static inline void bjx_heap_clear(bjx_heap *heap) {
     heap->count = 0;

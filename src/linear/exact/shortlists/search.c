@@ -65,9 +65,7 @@ bjx_search *bjx_take_search(const bjx_engine *engine) {
     *search = (bjx_search){.distance = BJX_TAKE(workspace, cols, double)};
     search->via = BJX_TAKE(workspace, cols, link);
     search->visits = BJX_TAKE(workspace, rows, visit);
-    search->heap.keys = BJX_TAKE(workspace, rows + cols + BJX_HEAP_WAYS, double);
-    search->heap.items = BJX_TAKE(workspace, rows + cols, int32_t);
-    search->heap.places = BJX_TAKE(workspace, rows + cols, int32_t);
+    search->heap = bjx_take_heap(workspace, rows + cols);
     search->seen = BJX_TAKE(workspace, cols, int32_t);
     search->settled = BJX_TAKE(workspace, cols, int32_t);
     search->settled_at = BJX_TAKE(workspace, cols, double);

@@ -4,15 +4,13 @@
 #include "base/status.h"
 #include "linear/answer.h"
 #include "linear/call.h"
+#include "linear/exact/refine.h"
 #include "linear/exact/wide.h"
+#include "linear/ranking/detours.h"
 #include "linear/source/subproblem.h"
 
 #include <math.h>
-
 #include <string.h>
-
-/* The relative error allowed for in a bound, a few roundings. */
-static const double BOUND_ERROR = 0x1p-49;
 
 typedef struct part part;
 struct part {
@@ -28,15 +26,15 @@ typedef struct ranking {
     const bjx_source *source;
     bjx_workspace parts; /* they outlive the scratch of each solve */
     bjx_wide_format format;
+    bool has_integer_totals;
     part *queue;
     int32_t *every_row; /* 0, 1, 2 and so on */
 
     /* The part being looked at. */
-    const part *current;
     double *skip;
     bool *is_closed;   /* by column: a fixed row holds it */
     bool *is_excluded; /* by column: the first open row may not take it */
-    double *buffer, *least_into_col;
+    bjx_detours *detours;
     bjx_assignment answer;
 } ranking;
 
@@ -82,7 +80,6 @@ static part *take_part(ranking *r, const part *parent, int32_t row) {
 
 static void look_at(ranking *r, const part *current) {
     const bjx_source *source = r->source;
-    r->current = current;
     memset(r->is_closed, 0, source->cols * sizeof *r->is_closed);
     memset(r->is_excluded, 0, source->cols * sizeof *r->is_excluded);
     for (int32_t row = 0; row < current->row; row++)
@@ -178,62 +175,22 @@ static bjx_outcome solve_part(ranking *r, part *bounded) {
     return outcome == BJX_NO_MATCHING ? BJX_SOLVED : outcome;
 }
 
-/* A lower bound on cost - price - own, which is 0 if doubles overflow. */
-static double least_excess(double cost, double price, double own, double own_error) {
-    double error = BOUND_ERROR * (fabs(cost) + fabs(price)) + own_error;
-    return cost == INFINITY ? INFINITY : bjx_max(cost - price - own - error, 0);
-}
-
-/* Added to a cost, in place of a branch. */
-static const double CLOSING[2] = {0, INFINITY};
-
-/* The least that `row` must pay extra to move, given that earlier rows keep their columns. Also
- * notes what it would pay extra to take each column. */
-static double bound_row(ranking *r, const bjx_solution *optimum, int32_t i) {
-    int32_t own_col = optimum->col_of[i];
-    double own_price = own_col >= 0 ? optimum->price[own_col] : 0;
-    double own = optimum->paid[i] - own_price;
-    double own_error = BOUND_ERROR * (fabs(optimum->paid[i]) + fabs(own_price));
-    bjx_row row = bjx_read_row(r->source, i, r->buffer);
-    bool has_exclusions = i == r->current->row;
-    double least = own_col >= 0 ? least_excess(r->skip[i], 0, own, own_error) : INFINITY;
-    for (int32_t k = 0; k < row.count; k++) {
-        int32_t col = bjx_col_at(row, k);
-        double excess = least_excess(row.costs[k], optimum->price[col], own, own_error);
-        if (has_exclusions && r->is_excluded[col])
-            continue;
-        r->least_into_col[col] = bjx_min(excess, r->least_into_col[col]);
-        least = bjx_min(excess + CLOSING[r->is_closed[col]], least);
-    }
-    return least;
-}
-
 /* Goes from the last row up, so that the rows seen so far are those that may move. */
 static bjx_outcome split(ranking *r, const part *ranked) {
-    const bjx_source *source = r->source;
-    const bjx_solution *optimum = ranked->optimum;
     look_at(r, ranked);
-    for (int32_t col = 0; col < source->cols; col++)
-        r->least_into_col[col] =
-            bjx_is_balanced(source) ? INFINITY : bjx_max(-optimum->price[col], 0);
-    for (int32_t row = 0; row < source->rows; row++)
-        if (optimum->col_of[row] >= 0)
-            r->is_closed[optimum->col_of[row]] = true;
-
-    for (int32_t row = source->rows - 1; row >= ranked->row; row--) {
-        int32_t col = optimum->col_of[row];
-        double refilling = col >= 0 ? r->least_into_col[col] : 0;
-        double moving = bound_row(r, optimum, row);
-        if (col >= 0)
-            r->is_closed[col] = false;
-        if (bjx_stop_after(r->call->solver.stop, 2 * (int64_t)source->cols))
+    bjx_start_detours(r->detours, ranked->optimum);
+    for (int32_t row = r->source->rows - 1; row >= ranked->row; row--) {
+        double detour = bjx_bound_detour(r->detours, row,
+                                         row == ranked->row ? r->is_excluded : NULL, r->skip[row]);
+        if (bjx_stop_after(r->call->solver.stop, 8 * (int64_t)r->source->cols))
             return BJX_HALTED;
-        if (moving == INFINITY || (refilling == INFINITY && bjx_is_balanced(source)))
+        if (detour == INFINITY)
             continue;
         part *child = take_part(r, ranked, row);
         if (!child)
             return BJX_NO_MEMORY;
-        double extra = (moving + refilling) * (1 - BOUND_ERROR) - optimum->gap;
+        double extra = detour - ranked->optimum->gap;
+        extra = r->has_integer_totals ? ceil(extra) : extra;
         bjx_wide_copy(&r->format, child->key, ranked->key);
         if (extra > 0 && extra < ldexp(1, r->format.top + 32))
             bjx_wide_add_double(&r->format, child->key, extra, 0);
@@ -254,8 +211,8 @@ static bjx_outcome start_ranking(ranking *r) {
     r->skip = BJX_TAKE(workspace, source->rows, double);
     r->is_closed = BJX_TAKE(workspace, source->cols, bool);
     r->is_excluded = BJX_TAKE(workspace, source->cols, bool);
-    r->buffer = BJX_TAKE(workspace, bjx_row_pitch(source), double);
-    r->least_into_col = BJX_TAKE(workspace, source->cols, double);
+    r->detours = bjx_take_detours(source, workspace);
+    r->has_integer_totals = bjx_has_integer_totals(source);
     const bjx_assignment *best = r->call->result;
     void *block = bjx_take(workspace, bjx_assignment_bytes(best->row_count, best->col_count), 1);
     part *whole = take_part(r, NULL, 0);
