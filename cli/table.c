@@ -3,8 +3,10 @@
 #include "process.h"
 
 #include <csv.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 enum {
     SHOWN_DIGITS = 12, /* enough for cents among billions, and short of rounding noise */
@@ -12,11 +14,16 @@ enum {
     MOST_LISTED = 20, /* JSON has them all */
 };
 
-/* In characters of UTF-8. */
+/* In a terminal's columns. What cannot be printed is shown as one mark. */
 static int width_of(const char *text) {
     int width = 0;
-    for (; *text; text++)
-        width += (*text & 0xc0) != 0x80;
+    while (*text) {
+        wchar_t character = (unsigned char)*text;
+        int length = character < 0x80 ? 1 : mbtowc(&character, text, strlen(text));
+        int columns = length > 1 ? wcwidth(character) : 1;
+        width += columns < 0 ? 1 : columns;
+        text += length > 1 ? length : 1;
+    }
     return width;
 }
 
@@ -37,6 +44,7 @@ static void print_cell(FILE *out, const char *text, int width, bool to_the_left,
 void bjx_print_table(FILE *out, const bjx_table *table) {
     if (table->rows == 0)
         return;
+    (void)setlocale(LC_CTYPE, "C.UTF-8");
     int *widths = bjx_allocate(table->cols, sizeof *widths);
     for (size_t col = 0; col < table->cols; col++) {
         widths[col] = width_of(table->headings[col]);

@@ -44,7 +44,7 @@ typedef struct bjx_crossover {
 bjx_crossover bjx_take_crossover(const bjx_space *space, const bjx_candidates *candidates,
                                  bjx_workspace *workspace);
 
-void bjx_begin_crossing(bjx_crossover *crossover, const bjx_tour *first, const bjx_tour *second,
+void bjx_begin_crossing(bjx_crossover *self, const bjx_tour *first, const bjx_tour *second,
                         uint64_t seed);
 
 /* Finds another cycle, unless they have run out. */

@@ -84,3 +84,8 @@ def test_answers_are_verified_by_name(command, name):
     command.run("assign", "-", "--output", name, stdin=costs)
     reordered = 'task,"12"" Kö","=A,1"\nt,1,5\nu,5,1\n'
     assert json.loads(command.run("verify", "-", name, "--json", stdin=reordered))["accepted"]
+
+
+def test_columns_line_up_under_wide_and_combining_characters(command):
+    lines = command.run("assign", "-", stdin="task,A,B\n東京,1,5\nKo\u0308ln,5,1\n").splitlines()
+    assert [line.split("  ")[:2] for line in lines[1:3]] == [["東京", "A"], ["Ko\u0308ln", "B"]]

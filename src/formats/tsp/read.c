@@ -92,12 +92,11 @@ static void mirror_if_halved(square *table) {
         for (size_t col = 0; col < row; col++)
             if (table->forbidden[row * side + col] == table->forbidden[col * side + row])
                 return;
-    for (size_t index = 0; index < side * side; index++) {
-        size_t image = index % side * side + index / side;
-        if (table->forbidden[index] && index != image)
-            memcpy(table->values + index * table->item_size,
-                   table->values + image * table->item_size, table->item_size);
-    }
+    for (size_t row = 0; row < side; row++)
+        for (size_t col = 0; col < side; col++)
+            if (table->forbidden[row * side + col] && row != col)
+                memcpy(table->values + (row * side + col) * table->item_size,
+                       table->values + (col * side + row) * table->item_size, table->item_size);
     memset(table->forbidden, 0, side * side);
 }
 

@@ -284,11 +284,9 @@ static bjx_error read_section(parser *self) {
     bjx_error error = BJX_OK;
     if (is_keyword(self, "edge_weight_section"))
         error = read_matrix(self);
-    else if (is_keyword(self, "display_data_section"))
-        error = read_points(self, true, &self->file->display);
-    else if (!is_keyword(self, "node_coord_section"))
+    else if (!is_keyword(self, "display_data_section") && !is_keyword(self, "node_coord_section"))
         error = read_fixed_edges(self);
-    else if (self->type->metric == BJX_TSP_MATRIX)
+    else if (is_keyword(self, "display_data_section") || self->type->metric == BJX_TSP_MATRIX)
         error = read_points(self, true, &self->file->display);
     else
         error = read_coordinates(self);

@@ -151,6 +151,7 @@ BJX_INLINE int32_t collect_below(const blocks *row, double bound, int32_t *found
         }
         uint32_t sets[BATCH + 1];
         for (size_t hit = 0; hit < hit_count; hit++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): each one counted was written */
             sets[hit] = (uint32_t)cols_below(row, hits[hit], bound, false);
         sets[hit_count] = 0;
         uint32_t set = sets[0];
