@@ -49,6 +49,8 @@ static void read_stream(int descriptor, bjx_input *input) {
     }
     int error = Z_OK;
     gzerror(stream, &error);
+    if (error == Z_MEM_ERROR)
+        bjx_fail("out of memory");
     if (error != Z_OK)
         bjx_fail("%s: %s", input->name,
                  error == Z_ERRNO ? strerror(errno) : "the gzip data is damaged or cut short");

@@ -81,12 +81,14 @@ static int write_by_rename(const char *path, mode_t mode, bjx_writer write, cons
     int descriptor = mkstemp(temporary);
     int error = errno;
     if (descriptor >= 0) {
+        bjx_set_unfinished_file(temporary);
         (void)fchmod(descriptor, mode); /* some file systems have no modes */
         error = write_and_close(fdopen(descriptor, "w"), true, write, answer);
         if (!error && rename(temporary, path) != 0)
             error = errno;
         if (error)
             unlink(temporary);
+        bjx_set_unfinished_file(NULL);
     }
     free(temporary);
     return error;

@@ -97,7 +97,7 @@ bool bjx_is_plan(const bjx_input *answer) {
     bjx_sheet sheet;
     bjx_fault fault;
     bool is_plan =
-        bjx_read_sheet(answer->bytes, answer->size, "task", '.', &sheet, &fault) == BJX_OK &&
+        bjx_succeeded(bjx_read_sheet(answer->bytes, answer->size, "task", '.', &sheet, &fault)) &&
         bjx_sheet_column(&sheet, "sensor") >= 0;
     bjx_sheet_free(&sheet);
     return is_plan;

@@ -2,18 +2,28 @@
 
 #include <errno.h>
 #include <float.h>
+#include <jansson.h>
 #include <math.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static struct timespec started;
 static volatile sig_atomic_t interrupted;
+static const char *_Atomic unfinished_file;
+
+/* Jansson would take a lack of memory for bad syntax, or leave a string out. */
+static void *allocate_for_jansson(size_t size) {
+    return bjx_need(malloc(size));
+}
 
 void bjx_start_process(void) {
     clock_gettime(CLOCK_MONOTONIC, &started);
+    (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes is reported, as a full disk is */
+    json_set_alloc_funcs(allocate_for_jansson, free);
 }
 
 int bjx_end_process(int status) {
@@ -53,6 +63,28 @@ void bjx_stop_catching_interrupts(void) {
     handle_interrupts(SIG_DFL);
 }
 
+static void remove_unfinished_file(void) {
+    const char *path = unfinished_file;
+    if (path)
+        unlink(path);
+}
+
+static void end_by_signal(int number) {
+    remove_unfinished_file();
+    (void)raise(number);
+}
+
+void bjx_set_unfinished_file(const char *path) {
+    static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
+    const struct sigaction ending = {.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND};
+    unfinished_file = path;
+    for (size_t k = 0; path && k < sizeof endings / sizeof *endings; k++) {
+        struct sigaction action;
+        if (sigaction(endings[k], NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+            sigaction(endings[k], &ending, NULL);
+    }
+}
+
 void bjx_start_solving(bjx_control *control) {
     handle_interrupts(note_interrupt);
     control->should_stop = should_stop;
@@ -71,6 +103,7 @@ void bjx_fail(const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    remove_unfinished_file();
     (void)fflush(stdout);
     bjx_print(stderr, "bijex: ");
     bjx_print_safely(stderr, message);
@@ -81,6 +114,12 @@ void bjx_fail(const char *format, ...) {
 void bjx_fail_on(bjx_error error, const char *subject, const bjx_fault *fault) {
     if (error != BJX_OK)
         bjx_fail("%s: %s", subject, fault->message);
+}
+
+bool bjx_succeeded(bjx_error error) {
+    if (error == BJX_OUT_OF_MEMORY)
+        bjx_fail("out of memory");
+    return error == BJX_OK;
 }
 
 void *bjx_need(void *memory) {

@@ -27,11 +27,18 @@ void bjx_stop_catching_interrupts(void);
 
 bool bjx_was_interrupted(void);
 
+/* Names the file that is being written, or with NULL none. It is removed if the process fails, or
+ * is ended by a signal that can be caught. */
+void bjx_set_unfinished_file(const char *path);
+
 /* Prints the message to standard error, and exits with BJX_EXIT_BAD_INPUT. */
 __attribute__((format(printf, 1, 2))) _Noreturn void bjx_fail(const char *format, ...);
 
 /* Fails with the fault's message, after `subject`, unless `error` is BJX_OK. */
 void bjx_fail_on(bjx_error error, const char *subject, const bjx_fault *fault);
+
+/* For trying whether a file is of some kind: false for bad input, but fails if memory ran out. */
+bool bjx_succeeded(bjx_error error);
 
 /* Returns `memory`, or fails if it is NULL. */
 __attribute__((returns_nonnull)) void *bjx_need(void *memory);

@@ -52,7 +52,7 @@ int64_t *bjx_read_facility_pairs(const bjx_input *file, const bjx_qap_input *inp
 static bool has_facility_column(const bjx_input *file) {
     bjx_sheet sheet;
     bjx_fault fault;
-    if (bjx_read_sheet(file->bytes, file->size, "facility", 0, &sheet, &fault) != BJX_OK)
+    if (!bjx_succeeded(bjx_read_sheet(file->bytes, file->size, "facility", 0, &sheet, &fault)))
         return false;
     bjx_sheet_free(&sheet);
     return true;

@@ -63,7 +63,7 @@ bool bjx_is_tour(const bjx_input *input) {
     bjx_fault fault;
     bjx_error error =
         bjx_read_sheet(input->bytes, input->size, "city|" OTHER_HEADINGS, 0, &sheet, &fault);
-    bool has_cities = error == BJX_OK && bjx_sheet_column(&sheet, OTHER_HEADINGS) < 0;
+    bool has_cities = bjx_succeeded(error) && bjx_sheet_column(&sheet, OTHER_HEADINGS) < 0;
     bjx_sheet_free(&sheet);
     return has_cities;
 }

@@ -3,10 +3,15 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* Chunks double between these sizes: few allocations, and little unused at the end. */
+/* Chunks double between these sizes: few allocations, and little unused at the end. Under ASan each
+ * request gets a chunk of its own, so that its end is watched and a test can make it fail. */
 enum {
     FIRST_CHUNK_BYTES = 1 << 15,
+#ifdef BJX_SEPARATE_CHUNKS
+    LARGEST_SHARED_CHUNK_BYTES = 0
+#else
     LARGEST_SHARED_CHUNK_BYTES = 1 << 24
+#endif
 };
 
 enum {

@@ -3,6 +3,7 @@
 #include "formats/text.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 /* Generous widths in pixels, as the viewer chooses the font. */
@@ -30,18 +31,30 @@ bjx_point bjx_on_page(const bjx_frame *frame, bjx_point point) {
                            (frame->greatest.y - point.y) / frame->extent * FRAME_SIDE};
 }
 
+/* When a stream in memory cannot grow, glibc tells only the call that was writing. */
+static void put_bytes(bjx_svg *svg, const char *bytes, size_t count) {
+    svg->failed |= fwrite(bytes, 1, count, svg->stream) != count;
+}
+
 static void put(bjx_svg *svg, const char *markup) {
-    (void)fputs(markup, svg->stream);
+    put_bytes(svg, markup, strlen(markup));
+}
+
+__attribute__((format(printf, 2, 3))) static void print(bjx_svg *svg, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    svg->failed |= vfprintf(svg->stream, format, arguments) < 0;
+    va_end(arguments);
 }
 
 /* To a tenth of a pixel, through integers, which no locale writes with a comma. */
 static void put_pixels(bjx_svg *svg, double length) {
     long tenths = lround(fmax(length, 0) * 10);
-    (void)fprintf(svg->stream, "%ld.%ld", tenths / 10, tenths % 10);
+    print(svg, "%ld.%ld", tenths / 10, tenths % 10);
 }
 
 static void put_length(bjx_svg *svg, const char *name, double length) {
-    (void)fprintf(svg->stream, " %s=\"", name);
+    print(svg, " %s=\"", name);
     put_pixels(svg, length);
     put(svg, "\"");
 }
@@ -52,19 +65,19 @@ static void put_escaped(bjx_svg *svg, const char *text) {
         if (length == 0)
             put(svg, "&#xfffd;");
         else if (*text == '<' || *text == '>' || *text == '&')
-            (void)fprintf(svg->stream, "&#%d;", *text);
+            print(svg, "&#%d;", *text);
         else
-            (void)fwrite(text, 1, (size_t)length, svg->stream);
+            put_bytes(svg, text, (size_t)length);
         text += length ? length : 1;
     }
 }
 
 static void put_element(bjx_svg *svg, const char *tag, const char *const *names,
                         const double *lengths, const char *style, const char *ending) {
-    (void)fprintf(svg->stream, "<%s", tag);
+    print(svg, "<%s", tag);
     for (; *names; names++, lengths++)
         put_length(svg, *names, *lengths);
-    (void)fprintf(svg->stream, "%s%s%s", *style ? " " : "", style, ending);
+    print(svg, "%s%s%s", *style ? " " : "", style, ending);
 }
 
 void bjx_svg_rectangle(bjx_svg *svg, bjx_point corner, bjx_point size, const char *style) {
@@ -94,7 +107,7 @@ void bjx_svg_polyline_to(bjx_svg *svg, bjx_point point) {
 }
 
 void bjx_svg_end_polyline(bjx_svg *svg, const char *style) {
-    (void)fprintf(svg->stream, "\" %s/>\n", style);
+    print(svg, "\" %s/>\n", style);
 }
 
 void bjx_svg_text(bjx_svg *svg, bjx_point baseline, const char *style, const char *text) {
@@ -105,7 +118,7 @@ void bjx_svg_text(bjx_svg *svg, bjx_point baseline, const char *style, const cha
 }
 
 void bjx_svg_begin_group(bjx_svg *svg, const char *style) {
-    (void)fprintf(svg->stream, "<g %s>\n", style);
+    print(svg, "<g %s>\n", style);
 }
 
 void bjx_svg_end_group(bjx_svg *svg) {
@@ -121,11 +134,11 @@ bool bjx_svg_open(bjx_svg *svg, bjx_point corner, const char *title, const char 
         fmax(TITLE_CHARACTER * (double)strlen(title), CAPTION_CHARACTER * (double)strlen(caption));
     bjx_point page = {ceil(fmax(corner.x, BJX_SVG_MARGIN + heading)) + BJX_SVG_MARGIN,
                       ceil(corner.y) + BJX_SVG_MARGIN};
-    (void)fprintf(svg->stream,
-                  "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
-                  "viewBox=\"0 0 %.0f %.0f\" font-family=\"Helvetica, Arial, sans-serif\" "
-                  "font-size=\"12\" fill=\"#111827\">\n<title>",
-                  page.x, page.y, page.x, page.y);
+    print(svg,
+          "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
+          "viewBox=\"0 0 %.0f %.0f\" font-family=\"Helvetica, Arial, sans-serif\" "
+          "font-size=\"12\" fill=\"#111827\">\n<title>",
+          page.x, page.y, page.x, page.y);
     put_escaped(svg, title);
     put(svg, "</title>\n");
     bjx_svg_rectangle(svg, (bjx_point){0, 0}, page, "fill=\"white\"");
@@ -137,8 +150,7 @@ bool bjx_svg_open(bjx_svg *svg, bjx_point corner, const char *title, const char 
 
 char *bjx_svg_close(bjx_svg *svg) {
     put(svg, "</svg>\n");
-    bool failed = ferror(svg->stream);
-    if (fclose(svg->stream) == 0 && !failed)
+    if (fclose(svg->stream) == 0 && !svg->failed)
         return svg->document;
     free(svg->document);
     return NULL;

@@ -18,6 +18,7 @@ typedef struct bjx_svg {
     FILE *stream;
     char *document;
     size_t size;
+    bool failed;
 } bjx_svg;
 
 typedef struct bjx_point {
