@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.18)
 
 file(STRINGS include/bijex/base.h version_line REGEX "define BJX_VERSION")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
-project(bijex VERSION ${version} LANGUAGES C)
+project(bijex VERSION ${version} DESCRIPTION "Finds the best one-to-one pairing" LANGUAGES C)
+include(GNUInstallDirs)
 
 option(BIJEX_LINEAR_ONLY "Build only the linear solvers, with libc, libm and pthreads" OFF)
 option(BIJEX_COMMAND "Build the command, which needs Jansson, libcsv and zlib" ON)
@@ -28,6 +29,9 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Ws
                     -Wmissing-prototypes -Wvla $<$<BOOL:${BIJEX_WERROR}>:-Werror>)
 
 include(cmake/library.cmake)
+if(NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
 
 if(BIJEX_COMMAND AND NOT BIJEX_LINEAR_ONLY AND NOT SKBUILD)
   add_subdirectory(cli)

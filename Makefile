@@ -3,13 +3,17 @@
 BUILD := build
 VENV := $(BUILD)/venv
 PYTHON := $(VENV)/bin/python
+PREFIX := $(abspath $(BUILD))/prefix
+DIST := $(abspath $(BUILD))/dist
 JOBS := $(shell nproc)
 SECONDS := 600
 
 BUILD_PACKAGES := gcc libc6-dev cmake libcsv-dev libjansson-dev zlib1g-dev libopenblas0
 PYTHON_PACKAGES := python3-dev python3-venv
 TEST_PACKAGES := $(BUILD_PACKAGES) $(PYTHON_PACKAGES) ninja-build libcmocka-dev clang \
-                 libclang-rt-dev clang-format clang-tidy
+                 libclang-rt-dev clang-format clang-tidy g++ pkgconf groff-base
+DEB_PACKAGES := $(BUILD_PACKAGES) dpkg-dev file
+ARM_PACKAGES := cmake ninja-build gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 
 C_FILES := $(shell find include src cli python tests fuzz examples -name '*.[ch]')
 TEST_JOBS := lint test-release test-address test-threads test-python
@@ -28,7 +32,7 @@ sanitize = -DCMAKE_BUILD_TYPE=None \
 DEMO_PLAN := $(BUILD)/bijex plan examples/telescopes/costs.csv --tasks examples/telescopes/tasks.csv
 
 .NOTPARALLEL:
-.PHONY: demo test fuzz bench format clean tools package $(TEST_JOBS)
+.PHONY: demo test test-packages test-arm fuzz bench format clean tools dist deb package $(TEST_JOBS)
 
 demo:
 	@scripts/install-packages $(BUILD_PACKAGES)
@@ -49,12 +53,16 @@ test-release: tools
 	cmake --build $(BUILD)/release
 	scripts/check-libraries $(BUILD)/release
 	$(CTEST) $(BUILD)/release
+	BIJEX_COMMAND=$(BUILD)/release/bijex $(PYTHON) -m pytest -q tests/cli/faults
+	rm -rf $(PREFIX)
+	cmake --install $(BUILD)/release --prefix $(PREFIX) >/dev/null
+	tests/packages/check-prefix $(PREFIX)
 
 test-address: tools
 	$(call configure,address,clang,$(call sanitize,address$(comma)undefined) -DBIJEX_FUZZ=ON)
 	cmake --build $(BUILD)/address
 	$(CTEST) $(BUILD)/address
-	BIJEX_COMMAND=$(abspath $(BUILD))/address/bijex $(PYTHON) -m pytest -q tests/cli
+	BIJEX_COMMAND=$(BUILD)/address/bijex $(PYTHON) -m pytest -q tests/cli --ignore tests/cli/faults
 
 test-threads: tools
 	$(call configure,threads,gcc,$(call sanitize,thread) -DBIJEX_LINEAR_ONLY=ON)
@@ -64,6 +72,25 @@ test-threads: tools
 
 test-python: tools package
 	$(PYTHON) -m pytest -q tests --ignore tests/cli
+
+test-packages: tools dist deb test-arm
+	@scripts/install-packages git
+	tests/packages/check-python $(DIST)/*.whl
+	tests/packages/check-python $(DIST)/*.tar.gz
+	tests/packages/check-python git+file://$(CURDIR)@$$(git rev-parse HEAD)
+	rm -rf $(PREFIX)
+	dpkg-deb --extract $(DIST)/*.deb $(PREFIX)
+	tests/packages/check-prefix $(PREFIX)/usr
+	@echo "All packages work."
+
+test-arm:
+	@scripts/install-packages $(ARM_PACKAGES)
+	@scripts/unpack-foreign arm64 $(BUILD)/arm-root libcmocka0 libcmocka-dev
+	cmake -S . -B $(BUILD)/arm -G Ninja --log-level=WARNING --toolchain cmake/aarch64.cmake \
+	    -DBIJEX_TESTS=ON -DBIJEX_WERROR=ON -DBIJEX_COMMAND=OFF \
+	    -DCMAKE_PREFIX_PATH=$(abspath $(BUILD))/arm-root/usr
+	cmake --build $(BUILD)/arm
+	$(CTEST) $(BUILD)/arm -R '_(assign|formats|plan|report|verify).*\.baseline'
 
 fuzz: tools
 	$(call configure,fuzz,clang,$(call sanitize,address$(comma)undefined$(comma)fuzzer-no-link) \
@@ -86,6 +113,7 @@ format: tools
 
 # lapx installs itself under the name lap, so it gets a folder of its own.
 bench: package
+	@scripts/install-packages $(BUILD_PACKAGES)
 	@scripts/install-extras $(VENV) bench
 	@test -d $(BUILD)/lapx || $(PYTHON) -m pip install --no-deps --target $(BUILD)/lapx lapx
 	cmake -S . -B $(BUILD) --log-level=WARNING
@@ -97,10 +125,23 @@ tools:
 	@scripts/install-packages $(TEST_PACKAGES)
 	@scripts/install-extras $(VENV) test lint
 
-package:
-	@scripts/install-packages $(BUILD_PACKAGES) $(PYTHON_PACKAGES)
-	@scripts/install-extras $(VENV)
-	$(PYTHON) -m pip install --quiet --disable-pip-version-check .
+# The wheel is built from the sdist, so a file that the sdist lacks is noticed.
+dist:
+	@scripts/install-packages gcc libc6-dev cmake ninja-build $(PYTHON_PACKAGES)
+	@scripts/install-extras $(VENV) package
+	rm -f $(DIST)/*.whl $(DIST)/*.tar.gz
+	$(PYTHON) -m build --quiet --outdir $(DIST)
+
+deb:
+	@scripts/install-packages $(DEB_PACKAGES)
+	cmake -S . -B $(BUILD) --log-level=WARNING
+	cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
+	rm -f $(DIST)/*.deb
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(DIST)
+
+package: dist
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check --force-reinstall --no-deps \
+	    $(DIST)/*.whl
 
 clean:
 	rm -rf $(BUILD)

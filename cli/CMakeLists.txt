@@ -22,3 +22,11 @@ add_executable(bijex main.c)
 target_link_libraries(bijex PRIVATE bijex_verbs)
 set_target_properties(bijex PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS bijex)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  set(write_manual ${PROJECT_SOURCE_DIR}/scripts/write-manual)
+  add_custom_command(OUTPUT bijex.1 COMMAND sh ${write_manual} $<TARGET_FILE:bijex> bijex.1
+                     DEPENDS bijex ${write_manual} VERBATIM)
+  add_custom_target(manual ALL DEPENDS bijex.1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/bijex.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()

@@ -1,0 +1,21 @@
+"""Runs each verb of the installed package once, among copies of the examples."""
+
+from typing import assert_type
+
+import bijex
+from bijex.scipy import linear_sum_assignment
+
+cost = bijex.read("costs.txt")
+answer = assert_type(bijex.assign(cost), bijex.Assignment)
+assert answer.total == 60
+assert bijex.verify(cost, answer)
+assert linear_sum_assignment([[4, 1], [2, 3]])[1].tolist() == [1, 0]
+assert bijex.assign_batch([cost])[0].total == bijex.assign_k_best(cost, 2)[0].total == 60
+assert bijex.assign_points([[0, 0], [5, 5]], [[5, 4], [1, 0]]).total == 2
+
+assert bijex.plan(bijex.read("telescopes/costs.csv"), capacity=2).status == "optimal"
+
+flow, distance = bijex.read("workshop_flow.csv"), bijex.read("workshop_distance.csv")
+assert bijex.qap(flow, distance, method="faq").total >= bijex.qap(flow, distance).total == 2630
+
+assert len(bijex.tsp(bijex.read("capitals.csv")).tour) == 24
