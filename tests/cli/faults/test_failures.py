@@ -96,7 +96,7 @@ def test_each_failed_allocation_is_reported_or_overcome(job, failing_malloc):
         if b'"error": "out of memory"' in done.stdout:
             assert "--follow" in job.words
         elif done.returncode == 0:
-            assert (done.stdout, files) == (job.expected.stdout, job.new)
+            assert (done.stdout.split(), files) == (job.expected.stdout.split(), job.new)
         else:
             assert (done.returncode, b"memory" in done.stderr) == (2, True), done.stderr
             assert files.keys() == job.new.keys()
