@@ -81,8 +81,9 @@ void bjx_print_labels(FILE *out, const char *title, const bjx_names *names, cons
 
 static bool are_ascii(const bjx_names *names) {
     for (size_t k = 0; k < bjx_names_count(names); k++)
-        if ((size_t)width_of(bjx_name_at(names, k)) != strlen(bjx_name_at(names, k)))
-            return false;
+        for (const char *at = bjx_name_at(names, k); *at; at++)
+            if (*at & 0x80)
+                return false;
     return true;
 }
 
