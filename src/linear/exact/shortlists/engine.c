@@ -18,8 +18,12 @@ enum {
 
 /* Searching whole rows is cheaper than an auction, if the costs spread over few enough grains. */
 enum {
-    GRAINS_FOR_WHOLE_ROWS = 320,
-    AUCTIONS_PER_WHOLE_ROWS = 4
+    GRAINS_FOR_WHOLE_ROWS = 320
+};
+
+/* Searches get this share of an auction's work before whole rows and twins are considered. */
+enum {
+    AUCTIONS_PER_FIRST_TRY = 4
 };
 
 /* Exact bids, for each free row, if more than a share of the rows is free. */
@@ -209,15 +213,14 @@ static bool suits_whole_rows(const bjx_engine *engine) {
 static void match_rows(bjx_engine *engine, bool may_decline) {
     set_scales(engine);
     double looseness = free_loose_rows(engine);
-    if (may_decline && settle_rows(engine, auction_work(engine) / AUCTIONS_PER_WHOLE_ROWS))
+    if (settle_rows(engine, auction_work(engine) / AUCTIONS_PER_FIRST_TRY))
         return;
     if (may_decline && suits_whole_rows(engine)) {
         engine->outcome = BJX_DECLINED;
         return;
     }
-    if (settle_rows(engine, auction_work(engine)))
-        return;
-    if (bjx_find_twins(engine) && settle_rows(engine, auction_work(engine)))
+    if (bjx_find_twins(engine) ? settle_rows(engine, auction_work(engine))
+                               : augment_free_rows(engine, auction_work(engine)))
         return;
     if (looseness == 0 && !engine->eldest_twin && bjx_restart_on_cheap_columns(engine) &&
         settle_rows(engine, auction_work(engine)))
