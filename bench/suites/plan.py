@@ -15,6 +15,8 @@ import ot
 from numpy.random import Generator
 from numpy.typing import NDArray
 from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
+from scipy.sparse import coo_array, csr_array
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 import bijex
@@ -36,6 +38,9 @@ PACKAGES = ["POT", "ortools"]
 Array = NDArray[Any]
 Case = tuple[Array, Array]  # costs and capacities
 
+# Outweighs what serving one more task can cost.
+UNSERVED = 1e9
+
 # Whole numbers, since OR-Tools takes no others.
 FAMILIES: dict[str, Callable[[Generator, int, int], Array]] = {
     "uniform": lambda rng, n, m: rng.integers(10**6, size=(n, m)),
@@ -56,10 +61,11 @@ def make_case(rng: Generator, family: str, tasks: int, sensors: int, share: floa
 def score(case: Case, rows: Array, cols: Array) -> float:
     cost, capacity = case
     is_valid = (
-        len(set(rows.tolist())) == len(rows) == min(len(cost), capacity.sum())
+        len(set(rows.tolist())) == len(rows)
         and (np.bincount(cols, minlength=len(capacity)) <= capacity).all()
     )
-    return float(cost[rows, cols].sum()) if is_valid else np.inf
+    unserved = min(cost.shape[0], capacity.sum()) - len(rows)
+    return float(cost[rows, cols].sum() + UNSERVED * unserved) if is_valid else np.inf
 
 
 def call_pot(case: Case) -> Call:
@@ -79,20 +85,23 @@ def score_flows(case: Case, flows: Array) -> float:
 
 def call_or_tools(case: Case) -> Call:
     cost, capacity = case
-    rows, cols = np.indices(cost.shape, np.int32).reshape(2, -1)
-    arcs = rows, cols + len(cost), np.ones(cost.size, np.int64), cost.astype(np.int64).ravel()
-    supplies = np.append(np.ones(len(cost), np.int64), -capacity)
+    tasks = cost.shape[0]
+    entries = coo_array(cost + 1 if isinstance(cost, np.ndarray) else cost)  # keeps the zeros
+    rows, cols = entries.row.astype(np.int32), entries.col.astype(np.int32)
+    arcs = rows, cols + tasks, np.ones(entries.nnz, np.int64), entries.data.astype(np.int64)
+    supplies = np.append(np.ones(tasks, np.int64), -capacity)
     nodes = np.arange(len(supplies), dtype=np.int32)
 
     def solve() -> Any:
         flow = SimpleMinCostFlow()
         added = flow.add_arcs_with_capacity_and_unit_cost(*arcs)
         flow.set_nodes_supplies(nodes, supplies)
-        if capacity.sum() == len(cost):
+        if capacity.sum() == tasks and isinstance(cost, np.ndarray):
             flow.solve()
         else:
             flow.solve_max_flow_with_min_cost()
-        return flow.flows(added).reshape(cost.shape)
+        is_used = flow.flows(added) > 0
+        return rows[is_used], cols[is_used]
 
     return solve
 
@@ -102,7 +111,8 @@ OURS = Solver(
     lambda case: partial(bijex.plan, case[0], capacity=case[1], threads=1),
     lambda case, plan: score(case, plan.rows, plan.cols),
 )
-PEERS = [Solver("POT", call_pot, score_flows), Solver("OR-Tools", call_or_tools, score_flows)]
+OR_TOOLS = Solver("OR-Tools", call_or_tools, lambda case, pairs: score(case, *pairs))
+PEERS = [Solver("POT", call_pot, score_flows), OR_TOOLS]
 
 
 def capacity_rows(rng: Generator, settings: Settings) -> Iterator[Row]:
@@ -119,6 +129,21 @@ def capacity_rows(rng: Generator, settings: Settings) -> Iterator[Row]:
         OURS, PEERS[:1] if settings.quick else [], [[make_case(rng, "distances", tasks, 100, 1)]]
     )
     yield comparison(f"{tasks} x 100, distances, room for 100%", result, None)
+
+
+def make_sparse_case(rng: Generator, tasks: int, sensors: int, share: float) -> Case:
+    """Each task can be done by its five nearest sensors."""
+    distances, cols = KDTree(rng.random((sensors, 2))).query(rng.random((tasks, 2)), 5)
+    entries = np.ceil(1e5 * distances.ravel()), cols.ravel(), 5 * np.arange(tasks + 1)
+    return csr_array(entries, (tasks, sensors)), np.full(sensors, round(share * tasks / sensors))
+
+
+def sparse_rows(rng: Generator, settings: Settings) -> Iterator[Row]:
+    tasks, sensors = settings.scaled(20_000), settings.scaled(2000)
+    for share in 0.8, 1, 1.5:
+        rounds = [[make_sparse_case(rng, tasks, sensors, share)] for _ in range(3)]
+        name = f"{tasks} x {sensors}, the 5 nearest, room for {share:.0%}"
+        yield comparison(name, race(OURS, [OR_TOOLS], rounds), 2)
 
 
 def make_events(rng: Generator, spare_rows: Array, n: int) -> Iterator[dict[str, Any]]:
@@ -188,5 +213,10 @@ def run(settings: Settings) -> str:
         raise MissingInputError("it needs --command")
     rng = np.random.default_rng(0)
     return table(
-        [COMPARISON, *capacity_rows(rng, settings), *event_rows(rng, settings, settings.command)]
+        [
+            COMPARISON,
+            *capacity_rows(rng, settings),
+            *sparse_rows(rng, settings),
+            *event_rows(rng, settings, settings.command),
+        ]
     )

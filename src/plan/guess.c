@@ -96,8 +96,7 @@ static bjx_outcome solve(assignment *problem, const bjx_solver *solver, bjx_solu
     for (int32_t row = 0; row < source->rows; row++) {
         bjx_task task =
             problem->by_sensor ? BJX_DEFAULT_TASK : problem->model->jobs[problem->rows[row]].task;
-        skip[row] =
-            task.required ? 2 * problem->dear_skip : bjx_min(task.skip_cost, problem->dear_skip);
+        skip[row] = bjx_skip_estimate(task, problem->dear_skip);
     }
     source->skip = skip;
     solution->is_warm = false;

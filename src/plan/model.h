@@ -88,6 +88,11 @@ bjx_error bjx_write_plan(const bjx_model *model, bool is_finished, bjx_plan_resu
 bjx_outcome bjx_guess_plan(bjx_model *model, double dear_skip, const bjx_solver *solver,
                            double *prices);
 
+/* tolls.c */
+/* Where tasks have few entries, fills such prices for any capacities. Otherwise declines. */
+bjx_outcome bjx_guess_tolls(const bjx_model *model, double dear_skip, const bjx_solver *solver,
+                            double *prices);
+
 static inline int32_t bjx_entry_col(const bjx_entries *entries, int32_t position) {
     return entries->cols ? entries->cols[position] : position;
 }
@@ -137,6 +142,11 @@ static inline bool bjx_is_waiting(const bjx_model *model, const bjx_job *job) {
 /* The units of demand that there is any use in planning. */
 static inline int32_t bjx_active_units(const bjx_model *model, const bjx_job *job) {
     return job->task.done || bjx_is_waiting(model, job) ? 0 : bjx_most_units(job);
+}
+
+/* What a unit of unserved demand costs, where `dear_skip` stands for no skip cost. */
+static inline double bjx_skip_estimate(bjx_task task, double dear_skip) {
+    return task.required ? 2 * dear_skip : bjx_min(task.skip_cost, dear_skip);
 }
 
 static inline int32_t bjx_usable_capacity(bjx_sensor sensor) {

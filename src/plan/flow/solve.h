@@ -155,8 +155,16 @@ static void plan_sample(bjx_flow *flow, int bits, int64_t all_units) {
 static bool start_from_guess(bjx_flow *flow) {
     if (!(flow->dear_skip_estimate < BJX_SAFE_RANGE))
         return false;
-    bjx_outcome outcome =
+<<<<<<< Updated upstream
+    bjx_outcome outcome = flow->is_crowded ? BJX_DECLINED :
         bjx_guess_plan(flow->model, flow->dear_skip_estimate, flow->solver, flow->nets);
+=======
+    bjx_outcome outcome = flow->is_crowded ? BJX_DECLINED
+                                           : bjx_guess_plan(flow->model, flow->dear_skip_estimate,
+                                                            flow->solver, flow->nets);
+>>>>>>> Stashed changes
+    if (outcome == BJX_DECLINED)
+        outcome = bjx_guess_tolls(flow->model, flow->dear_skip_estimate, flow->solver, flow->nets);
     if (outcome != BJX_SOLVED && outcome != BJX_DECLINED)
         flow->outcome = outcome;
     double most = 4 * flow->dear_skip_estimate;
@@ -175,7 +183,7 @@ static void start(bjx_flow *flow) {
         units += bjx_active_units(model, &model->jobs[row]);
     int64_t cols = model->cols;
     flow->is_crowded = cols <= SHORTLIST_SPARE || cols * cols <= SHORTLIST_SPARE * units;
-    if (units == 0 || (!flow->is_crowded && start_from_guess(flow)))
+    if (units == 0 || start_from_guess(flow))
         return;
     int step_bits = flow->is_crowded ? CROWDED_STEP_BITS : 1;
     int64_t least = LEAST_SAMPLED * (flow->is_crowded ? cols : 1);

@@ -165,8 +165,7 @@ static inline amount skip_cost(const bjx_flow *flow, const bjx_job *job) {
 }
 
 static inline double skip_estimate(const bjx_flow *flow, const bjx_job *job) {
-    return job->task.required ? 2 * flow->dear_skip_estimate
-                              : bjx_min(job->task.skip_cost, flow->dear_skip_estimate);
+    return bjx_skip_estimate(job->task, flow->dear_skip_estimate);
 }
 
 /* The entry is not "cannot". */
