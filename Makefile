@@ -12,7 +12,7 @@ BUILD_PACKAGES := gcc libc6-dev cmake libcsv-dev libjansson-dev zlib1g-dev libop
 PYTHON_PACKAGES := python3-dev python3-venv
 TEST_PACKAGES := $(BUILD_PACKAGES) $(PYTHON_PACKAGES) ninja-build libcmocka-dev clang \
                  libclang-rt-dev clang-format clang-tidy g++ pkgconf groff-base
-DEB_PACKAGES := $(BUILD_PACKAGES) dpkg-dev file
+DEB_PACKAGES := dpkg-dev file
 ARM_PACKAGES := cmake ninja-build gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 
 C_FILES := $(shell find include src cli python tests fuzz examples -name '*.[ch]')
@@ -32,12 +32,9 @@ sanitize = -DCMAKE_BUILD_TYPE=None \
 DEMO_PLAN := $(BUILD)/bijex plan examples/telescopes/costs.csv --tasks examples/telescopes/tasks.csv
 
 .NOTPARALLEL:
-.PHONY: demo test test-packages test-arm fuzz bench format clean tools dist deb package $(TEST_JOBS)
+.PHONY: demo test test-packages test-arm test-limits fuzz bench format clean tools command dist deb package $(TEST_JOBS)
 
-demo:
-	@scripts/install-packages $(BUILD_PACKAGES)
-	cmake -S . -B $(BUILD) --log-level=WARNING
-	cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
+demo: command
 	@printf '\nPlan a night on four telescopes:\n'
 	$(DEMO_PLAN) --sensors examples/telescopes/sensors.csv --output $(BUILD)/plan.csv
 	@printf '\nA storm closes Ridge. Plan again, moving little, and draw it:\n'
@@ -92,6 +89,9 @@ test-arm:
 	cmake --build $(BUILD)/arm
 	$(CTEST) $(BUILD)/arm -R '_(assign|formats|plan|report|verify).*\.baseline'
 
+test-limits: tools command
+	BIJEX_AT_LIMITS=1 BIJEX_COMMAND=$(BUILD)/bijex $(PYTHON) -m pytest -q tests/cli/faults/test_limits.py
+
 fuzz: tools
 	$(call configure,fuzz,clang,$(call sanitize,address$(comma)undefined$(comma)fuzzer-no-link) \
 	    -DBIJEX_FUZZ=ON -DBIJEX_TESTS=OFF)
@@ -112,14 +112,16 @@ format: tools
 	$(PYTHON) -m ruff format
 
 # lapx installs itself under the name lap, so it gets a folder of its own.
-bench: package
-	@scripts/install-packages $(BUILD_PACKAGES)
+bench: package command
 	@scripts/install-extras $(VENV) bench
 	@test -d $(BUILD)/lapx || $(PYTHON) -m pip install --no-deps --target $(BUILD)/lapx lapx
-	cmake -S . -B $(BUILD) --log-level=WARNING
-	cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OPENBLAS_NUM_THREADS=1 \
 	    $(PYTHON) bench/run.py --lapx $(BUILD)/lapx --command $(BUILD)/bijex $(ARGS)
+
+command:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	cmake -S . -B $(BUILD) --log-level=WARNING
+	cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
 
 tools:
 	@scripts/install-packages $(TEST_PACKAGES)
@@ -132,10 +134,8 @@ dist:
 	rm -f $(DIST)/*.whl $(DIST)/*.tar.gz
 	$(PYTHON) -m build --quiet --outdir $(DIST)
 
-deb:
+deb: command
 	@scripts/install-packages $(DEB_PACKAGES)
-	cmake -S . -B $(BUILD) --log-level=WARNING
-	cmake --build $(BUILD) -j $(JOBS) -- --no-print-directory
 	rm -f $(DIST)/*.deb
 	cpack --config $(BUILD)/CPackConfig.cmake -B $(DIST)
 

@@ -118,9 +118,14 @@ static bjx_error append_forbidden(bjx_values *values, bjx_kind kind, bjx_place p
     return BJX_OK;
 }
 
+#define QUOTED(words) #words
+#define TEXT_OF(macro) QUOTED(macro)
+
 static bjx_error refuse(bjx_kind kind, const bjx_text *source, bjx_fault *fault) {
     const char *cause = "is not a number";
-    if (kind == BJX_OUT_OF_RANGE)
+    if (source->cell.end - source->cell.begin > BJX_MAX_NUMBER_LENGTH)
+        cause = "is too long: a number may have " TEXT_OF(BJX_MAX_NUMBER_LENGTH) " characters";
+    else if (kind == BJX_OUT_OF_RANGE)
         cause = "is past the range of a double";
     else if (kind == BJX_NAN)
         cause = "is not a cost; write inf or N/A to forbid a pair";
