@@ -32,7 +32,8 @@ sanitize = -DCMAKE_BUILD_TYPE=None \
 DEMO_PLAN := $(BUILD)/bijex plan examples/telescopes/costs.csv --tasks examples/telescopes/tasks.csv
 
 .NOTPARALLEL:
-.PHONY: demo test test-packages test-arm test-limits fuzz bench format clean tools command dist deb package $(TEST_JOBS)
+.PHONY: demo test $(TEST_JOBS) test-packages test-arm test-limits fuzz bench format clean tools \
+        command release dist deb package
 
 demo: command
 	@printf '\nPlan a night on four telescopes:\n'
@@ -45,9 +46,11 @@ demo: command
 test: $(TEST_JOBS)
 	@echo "All tests passed."
 
-test-release: tools
+release: tools
 	$(call configure,release,gcc)
 	cmake --build $(BUILD)/release
+
+test-release: release
 	scripts/check-libraries $(BUILD)/release
 	$(CTEST) $(BUILD)/release
 	BIJEX_COMMAND=$(BUILD)/release/bijex $(PYTHON) -m pytest -q tests/cli/faults
@@ -67,8 +70,8 @@ test-threads: tools
 	scripts/check-libraries $(BUILD)/threads --linear-only
 	$(CTEST) $(BUILD)/threads -R '_threads\.baseline'
 
-test-python: tools package
-	$(PYTHON) -m pytest -q tests --ignore tests/cli
+test-python: release package
+	BIJEX_COMMAND=$(BUILD)/release/bijex $(PYTHON) -m pytest -q tests --ignore tests/cli
 
 test-packages: tools dist deb test-arm
 	@scripts/install-packages git
