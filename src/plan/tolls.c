@@ -3,24 +3,12 @@
 #include "base/sort.h"
 #include "plan/model.h"
 
-<<<<<<< Updated upstream
-#include <stdlib.h>
-=======
->>>>>>> Stashed changes
 #include <string.h>
 
 /* A round reads each task's entries once for each of them. */
 enum {
     MOST_MEAN_ENTRIES = 24,
 };
-<<<<<<< Updated upstream
-#define ROUNDS atoi(getenv("R"))
-#define OVERSHOOT atof(getenv("W"))
-
-typedef struct bidder {
-    int32_t row;
-    double cost;
-=======
 
 /* Going past each toll carries a change across many sensors sooner; much further, and they swing.
  * More rounds cost more than the searches that they spare. */
@@ -44,7 +32,6 @@ typedef struct bidder {
     const entry *entries;
     int32_t count, units;
     double cost, skip;
->>>>>>> Stashed changes
 } bidder;
 
 typedef struct market {
@@ -56,18 +43,6 @@ typedef struct market {
     double *margins, *least; /* scratch */
 } market;
 
-<<<<<<< Updated upstream
-/* The net cost of the dearest unit that the task would keep if it had to do without `col`. */
-static double net_without(const market *m, const bjx_job *job, int32_t col) {
-    double skip = job->task.required ? 2 * m->dear_skip : bjx_min(job->task.skip_cost, m->dear_skip);
-    int32_t units = bjx_most_units(job);
-    double last = skip;
-    for (int32_t unit = 0; unit + 1 < units; unit++)
-        m->least[unit] = skip;
-    for (int32_t k = 0; k < job->entries.count; k++) {
-        int32_t other = bjx_entry_col(&job->entries, k);
-        double net = other == col ? INFINITY : job->entries.costs[k] - m->prices[other];
-=======
 /* The net cost of the dearest unit that the task would take. */
 static double last_net_cost(const market *m, const bidder *task) {
     int32_t units = task->units;
@@ -76,7 +51,6 @@ static double last_net_cost(const market *m, const bidder *task) {
         m->least[unit] = task->skip;
     for (const entry *at = task->entries; at < task->entries + task->count; at++) {
         double net = at->cost - m->prices[at->col];
->>>>>>> Stashed changes
         for (int32_t unit = 0; unit + 1 < units; unit++) {
             double kept = m->least[unit];
             m->least[unit] = bjx_min(net, kept);
@@ -90,11 +64,6 @@ static double last_net_cost(const market *m, const bidder *task) {
 static void set_toll(const market *m, int32_t col, bool is_last_round) {
     int32_t capacity = bjx_usable_capacity(m->model->sensors[col]);
     int32_t count = 0;
-<<<<<<< Updated upstream
-    for (int64_t k = m->offsets[col]; k < m->offsets[col + 1]; k++) {
-        bidder each = m->bidders[k];
-        m->margins[count] = net_without(m, &m->model->jobs[each.row], col) - each.cost;
-=======
     double old = -m->prices[col];
     m->prices[col] = -INFINITY;
     for (int64_t k = m->offsets[col]; k < m->offsets[col + 1]; k++) {
@@ -102,27 +71,18 @@ static void set_toll(const market *m, int32_t col, bool is_last_round) {
         __builtin_prefetch(ahead->entries);
         __builtin_prefetch(ahead->entries + ahead->count);
         m->margins[count] = last_net_cost(m, &m->bidders[k]) - m->bidders[k].cost;
->>>>>>> Stashed changes
         count += m->margins[count] > 0;
     }
     if (count <= capacity) {
         m->prices[col] = 0;
         return;
     }
-<<<<<<< Updated upstream
-    bjx_sort_for_median(m->margins, count);
-    double low = m->margins[count - capacity - 1];
-    double high = m->margins[count - capacity];
-    double inset = bjx_min(high - low, m->model->greatest) / 2;
-    double old = -m->prices[col];
-=======
     bjx_select(m->margins, count, count - capacity - 1);
     double low = m->margins[count - capacity - 1];
     double high = INFINITY;
     for (int32_t k = count - capacity; k < count; k++)
         high = bjx_min(m->margins[k], high);
     double inset = bjx_min(high - low, m->model->greatest) / 2;
->>>>>>> Stashed changes
     double step = bjx_max(bjx_min(old, high - inset), low + inset) - old;
     double overshoot = is_last_round || fabs(step) > m->model->greatest ? 1 : OVERSHOOT;
     m->prices[col] = -bjx_max(old + overshoot * step, 0);
@@ -131,12 +91,8 @@ static void set_toll(const market *m, int32_t col, bool is_last_round) {
 static bool list_bidders(market *m, size_t entry_count, bjx_workspace *workspace) {
     const bjx_model *model = m->model;
     m->offsets = BJX_TAKE(workspace, (size_t)model->cols + 2, int64_t);
-<<<<<<< Updated upstream
-    m->bidders = BJX_TAKE(workspace, entry_count, bidder);
-=======
     m->bidders = BJX_TAKE(workspace, entry_count + BIDDERS_AHEAD, bidder);
     entry *entries = BJX_TAKE(workspace, entry_count, entry);
->>>>>>> Stashed changes
     m->margins = BJX_TAKE(workspace, (size_t)model->rows + 1, double);
     m->least = BJX_TAKE(workspace, model->cols, double);
     if (workspace->failed)
@@ -147,12 +103,6 @@ static bool list_bidders(market *m, size_t entry_count, bjx_workspace *workspace
             m->offsets[bjx_entry_col(&job->entries, k) + 2]++;
     for (int32_t col = 0; col < model->cols; col++)
         m->offsets[col + 2] += m->offsets[col + 1];
-<<<<<<< Updated upstream
-    for (const bjx_job *job = model->jobs; job < model->jobs + model->rows; job++)
-        for (int32_t k = 0; k < job->entries.count && bjx_active_units(model, job); k++)
-            m->bidders[m->offsets[bjx_entry_col(&job->entries, k) + 1]++] =
-                (bidder){(int32_t)(job - model->jobs), job->entries.costs[k]};
-=======
     for (size_t k = 0; k < BIDDERS_AHEAD; k++)
         m->bidders[entry_count + k] = (bidder){.entries = entries};
     for (const bjx_job *job = model->jobs; job < model->jobs + model->rows; job++) {
@@ -164,7 +114,6 @@ static bool list_bidders(market *m, size_t entry_count, bjx_workspace *workspace
             m->bidders[m->offsets[entries->col + 1]++] = task;
         }
     }
->>>>>>> Stashed changes
     return true;
 }
 
@@ -188,13 +137,9 @@ bjx_outcome bjx_guess_tolls(const bjx_model *model, double dear_skip, const bjx_
         excess -= bjx_usable_capacity(model->sensors[col]);
     /* Where some demand must go unserved, nearly every toll is about as high as its skip. */
     for (int32_t col = 0; col < model->cols; col++)
-<<<<<<< Updated upstream
-        prices[col] = !bjx_usable_capacity(model->sensors[col]) ? -INFINITY : excess > 0 ? -dear_skip : 0;
-=======
         prices[col] = !bjx_usable_capacity(model->sensors[col]) ? -INFINITY
                       : excess > 0                              ? -dear_skip
                                                                 : 0;
->>>>>>> Stashed changes
     prices[model->cols] = 0;
     for (int round = 1; round <= ROUNDS; round++)
         for (int32_t col = 0; col < model->cols; col++) {

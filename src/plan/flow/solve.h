@@ -155,14 +155,9 @@ static void plan_sample(bjx_flow *flow, int bits, int64_t all_units) {
 static bool start_from_guess(bjx_flow *flow) {
     if (!(flow->dear_skip_estimate < BJX_SAFE_RANGE))
         return false;
-<<<<<<< Updated upstream
-    bjx_outcome outcome = flow->is_crowded ? BJX_DECLINED :
-        bjx_guess_plan(flow->model, flow->dear_skip_estimate, flow->solver, flow->nets);
-=======
     bjx_outcome outcome = flow->is_crowded ? BJX_DECLINED
                                            : bjx_guess_plan(flow->model, flow->dear_skip_estimate,
                                                             flow->solver, flow->nets);
->>>>>>> Stashed changes
     if (outcome == BJX_DECLINED)
         outcome = bjx_guess_tolls(flow->model, flow->dear_skip_estimate, flow->solver, flow->nets);
     if (outcome != BJX_SOLVED && outcome != BJX_DECLINED)
