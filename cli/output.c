@@ -101,7 +101,7 @@ static mode_t mode_of_new_files(void) {
 }
 
 /* A link keeps pointing at its file, a file keeps its mode, and a pipe or device is written to. */
-static void write_file(const char *path, bjx_writer write, const void *answer) {
+void bjx_write_file(const char *path, bjx_writer write, const void *answer) {
     struct stat old;
     int error = 0;
     if (stat(path, &old) != 0) {
@@ -117,6 +117,11 @@ static void write_file(const char *path, bjx_writer write, const void *answer) {
         fail_to_write(path, error);
 }
 
+void bjx_put_and_free(FILE *out, char *document) {
+    (void)fputs(bjx_need(document), out);
+    free(document);
+}
+
 void bjx_deliver(const bjx_destinations *to, const bjx_writers *writers, const void *answer) {
     bool wants_json = to->output && bjx_has_extension(to->output, ".json");
     const char *paths[] = {to->output, to->plot};
@@ -127,7 +132,7 @@ void bjx_deliver(const bjx_destinations *to, const bjx_writers *writers, const v
         if (is_standard_output(paths[k]))
             printed = forms[k];
         else if (paths[k])
-            write_file(paths[k], forms[k], answer);
+            bjx_write_file(paths[k], forms[k], answer);
     }
     bjx_stop_catching_interrupts();
     printed(stdout, answer);

@@ -32,6 +32,11 @@ bool bjx_has_extension(const char *path, const char *extension);
 /* Fails, before any time is spent, if a file could not be written or would replace an input. */
 void bjx_check_destinations(const bjx_destinations *to, bjx_paths inputs);
 
+/* Writes a document that the library made, or fails if it is NULL. */
+void bjx_put_and_free(FILE *out, char *document);
+
+void bjx_write_file(const char *path, bjx_writer write, const void *answer);
+
 /* Prints the answer and writes its files. */
 void bjx_deliver(const bjx_destinations *to, const bjx_writers *writers, const void *answer);
 

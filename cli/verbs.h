@@ -12,6 +12,8 @@ typedef struct bjx_verb {
 
 extern const bjx_verb bjx_assign_verb;
 extern const bjx_verb bjx_qap_verb;
+extern const bjx_verb bjx_match_verb;
+extern const bjx_verb bjx_generate_verb;
 extern const bjx_verb bjx_plan_verb;
 extern const bjx_verb bjx_tsp_verb;
 extern const bjx_verb bjx_verify_verb;

@@ -2,6 +2,7 @@
 #include "bijex/verify.h"
 
 #include "json.h"
+#include "match_input.h"
 #include "plan_saved.h"
 #include "problems.h"
 #include "process.h"
@@ -130,6 +131,7 @@ static int run(int argc, char **argv) {
     bjx_assign_options objective = {0};
     bjx_read_options reading = {0};
     bjx_qap_extras extras = {0};
+    bjx_match_extras nodes = {0};
     bjx_tsp_extras route = {0};
     bjx_plan_paths tables = {0};
     bjx_plan_options aims = {0};
@@ -138,6 +140,7 @@ static int run(int argc, char **argv) {
         BJX_OBJECTIVE_OPTIONS(&objective),
         BJX_PLAN_OPTIONS(&tables, &aims),
         BJX_QAP_OPTIONS(&extras),
+        BJX_MATCH_OPTIONS(&nodes),
         BJX_TSP_OPTIONS(&route),
         BJX_CONTROL_OPTIONS(&objective.control),
         {"json", NULL, bjx_parse_flag, &json, "print the verdict as JSON"},
@@ -154,6 +157,8 @@ static int run(int argc, char **argv) {
     aims.control = objective.control;
     if (tables.sensors || tables.tasks || tables.previous || bjx_is_plan(&answer))
         return conclude(bjx_judge_plan(paths, tables, &reading, aims, &answer), &answer, json);
+    if (nodes.known || nodes.directed || (paths.count == 2 && bjx_is_mapping(&answer)))
+        return conclude(bjx_judge_mapping(paths, &nodes, &reading, &answer), &answer, json);
     if (paths.count == 1 && bjx_is_tour(&answer))
         return conclude(bjx_judge_tour(paths.items[0], &reading, &route, &answer), &answer, json);
     bjx_problems problems = bjx_read_problems(paths, &reading);
@@ -178,7 +183,8 @@ const bjx_verb bjx_verify_verb = {
              "tables and the penalty that plan was given.\n\n"
              "For an answer of qap, or a QAPLIB solution, give the files that qap takes. Its\n"
              "placement and total are checked, but not whether a better one exists.\n"
-             "The same goes for a tour: TSPLIB's, or the JSON or CSV that tsp writes.\n",
+             "The same goes for a tour: TSPLIB's, or the JSON or CSV that tsp writes.\n"
+             "For an answer of match, give its two graphs.\n",
     .examples = "  bijex verify costs.txt answer.json\n"
                 "  bijex verify scores.csv pairs.csv --maximize\n"
                 "  bijex assign costs.txt --json | bijex verify costs.txt -\n",

@@ -28,8 +28,7 @@ typedef enum bjx_match_method {
 
 typedef struct bjx_match_progress {
     double seconds;
-    const char *stage;    /* what is running, such as "belief propagation" */
-    int64_t common_edges; /* of the best answer so far */
+    const char *stage; /* what is running, such as "belief propagation" */
 } bjx_match_progress;
 
 typedef struct bjx_match_options {
@@ -74,5 +73,18 @@ BJX_API bjx_error bjx_match(const bjx_match_problem *problem, const bjx_match_op
 
 /* The edges of `a` that a valid mapping takes to edges of `b`. O(edges * log degree). */
 BJX_API int64_t bjx_common_edges(const bjx_graph *a, const bjx_graph *b, const int64_t *mapping);
+
+/* An answer to be checked. */
+typedef struct bjx_match_claim {
+    size_t count;
+    const int64_t *mapping;
+    const bjx_total *common_edges; /* optional */
+} bjx_match_claim;
+
+/* Checks that `claim` pairs every node of the smaller graph, one to one, keeps the known pairs and
+ * has the common edges that it states, which the verdict's total counts. It is then accepted as
+ * BJX_FOUND_FEASIBLE: whether it is the best is not checked. */
+BJX_API bjx_error bjx_verify_match(const bjx_match_problem *problem, const bjx_match_claim *claim,
+                                   bjx_workspace *workspace, bjx_verdict *verdict);
 
 #endif

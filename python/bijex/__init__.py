@@ -22,7 +22,9 @@ from ._core import (
     simd_name,
 )
 from ._errors import InfeasibleError
+from ._graph import Graph, GraphPair, generate
 from ._inputs import NamedMatrix
+from ._match import Matching, match
 from ._plan import Plan, plan
 from ._qap import Placement, QapProblem, qap
 from ._read import read
@@ -33,7 +35,10 @@ from ._verify import Verdict, verify
 
 __all__ = [
     "Assignment",
+    "Graph",
+    "GraphPair",
     "InfeasibleError",
+    "Matching",
     "NamedMatrix",
     "NetworkReport",
     "Placement",
@@ -47,6 +52,8 @@ __all__ = [
     "assign_batch",
     "assign_k_best",
     "assign_points",
+    "generate",
+    "match",
     "plan",
     "plot_network",
     "qap",

@@ -138,6 +138,36 @@ def qap(
 def verify_qap(
     parts: tuple[Any, ...], permutation: NDArray[np.int64], total: tuple[Any, ...] | None, /
 ) -> tuple[bool, str, int | float, str]: ...
+def match(
+    posed: tuple[Any, ...],
+    method: str,
+    polish: bool,
+    start: NDArray[np.int64] | None,
+    seed: int,
+    time_limit: float | None,
+    threads: int | None,
+    /,
+) -> tuple[NDArray[np.int64], int, NDArray[np.float64], Any, bool, float, str]: ...
+def verify_match(
+    posed: tuple[Any, ...], mapping: NDArray[np.int64], common_edges: tuple[Any, ...] | None, /
+) -> tuple[bool, str, int, str]: ...
+def plot_match(
+    posed: tuple[Any, ...],
+    mapping: NDArray[np.int64],
+    confidence: NDArray[np.float64],
+    labels: list[str] | None,
+    title: str,
+    /,
+) -> str: ...
+def generate_graph(
+    model: str, nodes: int, degree: float, blocks: int, mixing: float, seed: int, /
+) -> tuple[Any, ...]: ...
+def noisy_copy(packed: tuple[Any, ...], noise: float, seed: int, /) -> tuple[Any, ...]: ...
+def plain_graph(packed: tuple[Any, ...], /) -> tuple[Any, ...]: ...
+def read_graph(
+    contents: NDArray[np.uint8], decimal: str | None, directed: bool, /
+) -> tuple[Any, ...]: ...
+def edge_likeness_of(contents: NDArray[np.uint8], /) -> str | None: ...
 def tsp(
     posed: tuple[Any, ...], method: str, seed: int, time_limit: float | None, threads: int | None, /
 ) -> tuple[Any, ...]: ...

@@ -72,8 +72,7 @@ def best_of_runs(
 ) -> Answer:
     """Searches with the seeds from `seed` on. Returns the first final answer, or else the first of
     least rank, so that neither the workers nor their speed can change it."""
-    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64:
-        raise ValueError(f"seed is {seed!r}; give a whole number from 0 to 2**64 - 1")
+    check_seed(seed)
     if not isinstance(runs, Integral) or runs < 1:
         raise ValueError(f"runs is {runs!r}; give a whole number from 1")
     if runs == 1 and executor is None:
@@ -105,3 +104,8 @@ def _run(
     if time_limit == 0 and index > 0:
         return None
     return search((first_seed + index) % 2**64, time_limit, threads)
+
+
+def check_seed(seed: Any) -> None:
+    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64:
+        raise ValueError(f"seed is {seed!r}; give a whole number from 0 to 2**64 - 1")

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._graph import Rows, from_fields
 from ._inputs import NamedMatrix
 from ._qap import QapProblem
 from ._tsp import from_file
@@ -15,6 +16,9 @@ from ._tsp import from_file
 # As in the command: a small gzip file must not be able to fill all memory.
 _MOST_UNPACKED_GIB = 8
 _CHUNK_BYTES = 1 << 20
+
+# Fewer lines that are not a matrix are likelier to be one with a mistake than a list of edges.
+_LEAST_GUESSED_EDGES = 8
 
 
 class _MatrixFile(NamedTuple):
@@ -36,18 +40,21 @@ def read(
     format: str = "auto",
     decimal: str | None = None,
     encoding: str | None = None,
+    directed: bool = False,
 ) -> Any:
     """Read a problem from a file, which may be compressed with gzip.
 
-    format: 'table', 'plain', 'orlib', 'orlib-sparse', 'qaplib', 'mtx' or 'npy'; by default the
-        contents tell.
+    format: 'table', 'plain', 'orlib', 'orlib-sparse', 'qaplib', 'mtx', 'npy' or 'edges'; by
+        default the contents tell.
     decimal: '.' or ',', for text whose contents leave that open.
     encoding: of text that is not UTF-8, such as 'cp1252'.
+    directed: the file is a list of edges, each from its first node to its second.
 
     Returns an array or a scipy.sparse.csr_array for assign, or a 3-D array for assign_batch.
     A table with names gives a NamedMatrix, for assign or plan. QAPLIB gives a QapProblem.
     tsp takes the TspProblem or NamedMatrix of a TSPLIB file or a table of places. A TSPLIB tour
-    gives its cities, counted from 0.
+    gives its cities, counted from 0. match takes what a list of edges gives, which is a Graph
+    unless its lines could also be costs.
     Raises ValueError, with the file and the line, if the contents are not a problem.
     """
     try:
@@ -56,13 +63,35 @@ def read(
             contents = np.frombuffer(bytearray(str(contents.data, encoding), "utf-8"), np.uint8)
         if format == "auto" and (cities := _read_cities(contents, decimal)) is not None:
             return cities
-        file = _MatrixFile(*_core.read_matrix(contents, format, decimal))
+        likeness = _core.edge_likeness_of(contents) if format == "auto" else None
+        if directed or format == "edges" or likeness == "surely":
+            return from_fields(_core.read_graph(contents, decimal, directed))
+        try:
+            file = _MatrixFile(*_core.read_matrix(contents, format, decimal))
+        except ValueError:
+            if likeness == "maybe":
+                with contextlib.suppress(ValueError):
+                    graph = from_fields(_core.read_graph(contents, decimal, False))
+                    if len(graph.edges) >= _LEAST_GUESSED_EDGES:
+                        return graph
+            raise
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
     values = _as_dense(file) if file.offsets is None else _as_sparse(file)
     if file.format == "qaplib":
         return QapProblem(*values)
+    if likeness == "maybe" and file.format == "plain" and _could_be_edges(values):
+        return values.view(Rows)
     return values if file.row_names is None else NamedMatrix(values, file.row_names, file.col_names)
+
+
+def _could_be_edges(values: NDArray[Any]) -> bool:
+    is_long = type(values) is np.ndarray and len(values) > values.shape[1] > 1
+    return (
+        is_long
+        and values.dtype.kind != "O"
+        and bool((values[:, :2] == values[:, :2].round()).all())
+    )
 
 
 def _read_cities(contents: NDArray[np.uint8], decimal: str | None) -> Any:

@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._graph import GraphPair
+from ._match import Matching, node_count, read_mapping
+from ._match import pose as pose_match
 from ._plan import Plan
 from ._plan_inputs import pose_plan, read_pairs
 from ._qap import QapProblem, prepare, read_permutation
@@ -66,11 +69,17 @@ def verify(
     list of cities or the path of a TSPLIB tour. Give `latlon`, `start`, `end` and `fixed_edges` as
     they were given to tsp. Whether it is the shortest is not checked.
 
+    For two graphs (a, b), the answer is a Matching or a mapping with `mapping` and perhaps
+    `common_edges`, which the Verdict's total counts. Give `known` as it was given to match.
+
     A wrong answer gives a false Verdict. Only malformed input raises ValueError.
 
     >>> verify([[1, 2], [3, 5]], ([0, 1], [0, 1])).finding
     'suboptimal'
     """
+    has_mapping = isinstance(answer, Mapping) and "mapping" in answer
+    if has_mapping or isinstance(answer, Matching) or isinstance(problem, GraphPair):
+        return _verify_matching(problem, answer, **route)
     is_plan = isinstance(answer, Plan) or (isinstance(answer, Mapping) and "shortfalls" in answer)
     if is_plan or route.keys() & (pose_plan.__kwdefaults__ or ()):
         return _verify_plan(problem, answer, time_limit, maximize=maximize, **route)
@@ -101,6 +110,16 @@ def _verify_placement(problem: QapProblem, answer: Any) -> Verdict:
     return Verdict(*_core.verify_qap(prepared.parts, permutation, _total_of(answer)))
 
 
+def _verify_matching(graphs: Any, answer: Any, known: Any = None) -> Verdict:
+    if not isinstance(graphs, GraphPair) and not (
+        isinstance(graphs, tuple | list) and len(graphs) == 2
+    ):
+        raise ValueError("a matching is checked against its two graphs; give them as (a, b)")
+    posed, a_names, b_names = pose_match(graphs[0], graphs[1], known)
+    mapping = read_mapping(answer, node_count(posed.a), a_names, b_names, "the answer")
+    return Verdict(*_core.verify_match(posed, mapping, _total_of(answer, "common_edges")))
+
+
 def _verify_tour(problem: Any, answer: Any, latlon: bool = False, **route: Any) -> Verdict:
     posed = pose(problem, "latlon" if latlon else None, **route)
     if isinstance(answer, str | os.PathLike):
@@ -108,9 +127,9 @@ def _verify_tour(problem: Any, answer: Any, latlon: bool = False, **route: Any) 
     return Verdict(*_core.verify_tour(posed, read_order(answer, posed), _total_of(answer)))
 
 
-def _total_of(answer: Any) -> tuple[float, bool, int, int] | None:
+def _total_of(answer: Any, field: str = "total") -> tuple[float, bool, int, int] | None:
     is_mapping = isinstance(answer, Mapping)
-    return _split_total(answer.get("total") if is_mapping else getattr(answer, "total", None))
+    return _split_total(answer.get(field) if is_mapping else getattr(answer, field, None))
 
 
 def _fields_of(answer: Any) -> Mapping[str, Any]:

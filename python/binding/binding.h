@@ -27,6 +27,7 @@
 extern PyMethodDef bjx_py_assign_functions[];
 extern PyMethodDef bjx_py_batch_functions[];
 extern PyMethodDef bjx_py_drop_in_functions[];
+extern PyMethodDef bjx_py_match_functions[];
 extern PyMethodDef bjx_py_network_functions[];
 extern PyMethodDef bjx_py_qap_functions[];
 extern PyMethodDef bjx_py_plan_functions[];

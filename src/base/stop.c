@@ -60,3 +60,11 @@ bool bjx_stop_poll(bjx_stop *stop) {
     stop->work_until_poll = stop->stopped ? -1 : WORK_PER_POLL;
     return stop->stopped;
 }
+
+static bool has_stopped(void *stop) {
+    return bjx_stop_poll(stop);
+}
+
+bjx_control bjx_control_within(bjx_stop *stop) {
+    return (bjx_control){.threads = 1, .should_stop = has_stopped, .context = stop};
+}

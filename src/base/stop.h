@@ -29,6 +29,9 @@ bjx_stop bjx_stop_for_worker(const bjx_stop *parent, atomic_bool *team, int work
 /* Reads the clock, and asks the callback if that is due. Once true, it stays true. */
 bool bjx_stop_poll(bjx_stop *stop);
 
+/* For a public solver called from within another: one thread, which stops when `stop` does. */
+bjx_control bjx_control_within(bjx_stop *stop);
+
 /* Counts `work`, in units of about a nanosecond, and polls when enough has gathered. */
 static inline bool bjx_stop_after(bjx_stop *stop, int64_t work) {
     stop->work_until_poll -= work;

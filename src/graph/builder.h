@@ -26,6 +26,9 @@ bjx_error bjx_build_graph(bjx_graph_builder *builder, bjx_graph *graph, bjx_faul
 
 bjx_error bjx_check_graph_size(double node_count, double edge_count, bjx_fault *fault);
 
+/* The place of an edge in `neighbors`, or -1. */
+int32_t bjx_find_edge(const bjx_graph *graph, size_t from, size_t to);
+
 /* The weight at a place in `neighbors`. */
 static inline double bjx_weight_at(const bjx_graph *graph, int32_t place) {
     return graph->weights ? graph->weights[place] : 1;

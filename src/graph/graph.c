@@ -17,15 +17,20 @@ void bjx_graph_free(bjx_graph *graph) {
     *graph = (bjx_graph){0};
 }
 
-double bjx_edge_weight(const bjx_graph *graph, size_t from, size_t to) {
+int32_t bjx_find_edge(const bjx_graph *graph, size_t from, size_t to) {
     int32_t first = graph->offsets[from], count = bjx_degree(graph, from);
     if (count == 0)
-        return 0;
+        return -1;
     for (int32_t half = 0; count > 1; count -= half) {
         half = count / 2;
         first += (size_t)graph->neighbors[first + half] <= to ? half : 0;
     }
-    return (size_t)graph->neighbors[first] == to ? bjx_weight_at(graph, first) : 0;
+    return (size_t)graph->neighbors[first] == to ? first : -1;
+}
+
+double bjx_edge_weight(const bjx_graph *graph, size_t from, size_t to) {
+    int32_t place = bjx_find_edge(graph, from, to);
+    return place < 0 ? 0 : bjx_weight_at(graph, place);
 }
 
 void bjx_list_edges(const bjx_graph *graph, int64_t *ends, double *weights) {
