@@ -135,7 +135,7 @@ dist:
 	@scripts/install-packages gcc libc6-dev cmake ninja-build $(PYTHON_PACKAGES)
 	@scripts/install-extras $(VENV) package
 	rm -f $(DIST)/*.whl $(DIST)/*.tar.gz
-	$(PYTHON) -m build --quiet --outdir $(DIST)
+	$(PYTHON) -m build --outdir $(DIST)
 
 deb: command
 	@scripts/install-packages $(DEB_PACKAGES)
