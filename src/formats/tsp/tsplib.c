@@ -344,6 +344,8 @@ static bjx_error read_entry(parser *self) {
         is_keyword(self, "display_data_section") || is_keyword(self, "fixed_edges_section") ||
         is_keyword(self, "fixed_edges"))
         return read_section(self);
+    if (self->keyword.begin == self->keyword.end)
+        return BJX_OK;
     bool is_section = self->word.begin == self->word.end &&
                       memchr(self->keyword.begin, '_', self->keyword.end - self->keyword.begin);
     if (is_section || bjx_is_digit(*self->keyword.begin))

@@ -1,0 +1,3 @@
+TYPE: TSP
+DIMENSION: 3
+ :
