@@ -19,3 +19,6 @@ flow, distance = bijex.read("workshop_flow.csv"), bijex.read("workshop_distance.
 assert bijex.qap(flow, distance, method="faq").total >= bijex.qap(flow, distance).total == 2630
 
 assert len(bijex.tsp(bijex.read("capitals.csv")).tour) == 24
+
+a, b, truth = bijex.generate("random", 50, noise=0)
+assert bijex.match(a, b).mapping.tolist() == truth.tolist()

@@ -148,6 +148,8 @@ def test_problems_and_answers_pickle(root):
         bijex.plan(table, previous=bijex.plan(table, capacity=2)),
         bijex.qap(read[0]),
         bijex.tsp(read[1]),
+        bijex.generate("random", 20),
+        bijex.match(*bijex.generate("random", 20)[:2]),
         bijex.verify(table, bijex.assign(table)),
     ]
     for value in [*read, table, bijex.read(pairs), *answers]:

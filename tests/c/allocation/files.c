@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include "base/status.h"
+#include "bijex/graph_files.h"
 #include "bijex/sheet.h"
 #include "bijex/tsp_files.h"
 #include "failing.h"
@@ -76,12 +77,29 @@ TEST(answers) {
     survive(read_solution, "3 790\n3 1 2\n");
 }
 
+static bjx_error read_graph_and_pairs(const void *text) {
+    bjx_graph_file file;
+    bjx_fault fault;
+    BJX_TRY(bjx_read_graph(text, strlen(text), NULL, false, &file, &fault));
+    static const char pairs[] = "a,b\n0,1\n";
+    size_t skipped = 0;
+    bjx_error error =
+        bjx_read_node_pairs(pairs, strlen(pairs), &file, &file, (int64_t[4]){0}, &skipped, &fault);
+    bjx_graph_file_free(&file);
+    return error;
+}
+
+TEST(graphs) {
+    survive(read_graph_and_pairs, "source,target,weight\nAda,Bo,2\nBo,Cy,0.5\n");
+    survive(read_graph_and_pairs, "0 1\n1 2\n2 3\n");
+    survive(read_graph_and_pairs,
+            "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 1\n2 1\n");
+}
+
 int test_files(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(matrices),
-        cmocka_unit_test(sheets),
-        cmocka_unit_test(cities),
-        cmocka_unit_test(answers),
+        cmocka_unit_test(matrices), cmocka_unit_test(sheets), cmocka_unit_test(cities),
+        cmocka_unit_test(answers),  cmocka_unit_test(graphs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

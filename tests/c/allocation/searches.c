@@ -1,5 +1,5 @@
 #include "base/status.h"
-#include "bijex/graph.h"
+#include "bijex/graph_files.h"
 #include "bijex/qap.h"
 #include "bijex/tsp_files.h"
 #include "failing.h"
@@ -86,11 +86,47 @@ TEST(random_graphs) {
         survive(generate_pair, &recipe);
 }
 
+typedef struct matching {
+    bjx_match_problem problem;
+    bjx_match_options options;
+} matching;
+
+static bjx_error match_verify_and_draw(const void *argument) {
+    const matching *given = argument;
+    bjx_match_result result = {.mapping = (int64_t[MOST_SIDE]){0},
+                               .confidence = (double[MOST_SIDE]){0}};
+    BJX_TRY(bjx_match(&given->problem, &given->options, NULL, &result));
+    bjx_match_claim claim = {given->problem.a->node_count, .mapping = result.mapping};
+    bjx_verdict verdict;
+    BJX_TRY(bjx_verify_match(&given->problem, &claim, NULL, &verdict));
+    assert_true(verdict.accepted);
+    return discard(bjx_plot_match(&given->problem, &result, NULL, ""));
+}
+
+static void survive_matching(size_t nodes, double noise, bjx_match_options options) {
+    bjx_graph a;
+    bjx_graph b;
+    bjx_fault fault;
+    bjx_graph_recipe recipe = {.node_count = nodes, .degree = 3};
+    assert_int_equal(bjx_generate_graph(&recipe, 1, &a, &fault), BJX_OK);
+    assert_int_equal(bjx_noisy_copy(&a, noise, 2, &b, (int64_t[MOST_SIDE]){0}, &fault), BJX_OK);
+    survive(match_verify_and_draw, &(matching){{&a, .b = &b}, options});
+    bjx_graph_free(&a);
+    bjx_graph_free(&b);
+}
+
+TEST(graph_matching) {
+    for (bjx_match_method method = BJX_MATCH_AUTO; bjx_match_method_name(method); method++)
+        survive_matching(6, 0.3, (bjx_match_options){.method = method, .polish = true});
+    survive_matching(50, 0.02, (bjx_match_options){0});
+}
+
 int test_searches(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(quadratic_assignment),
         cmocka_unit_test(the_travelling_salesman),
         cmocka_unit_test(random_graphs),
+        cmocka_unit_test(graph_matching),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

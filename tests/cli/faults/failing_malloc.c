@@ -1,5 +1,7 @@
 /* Preloaded into the command. The allocation numbered FAIL_AT, by whichever library, fails, or
  * raises FAIL_SIGNAL if that is set. FAIL_MARK names a file that is made when it does. */
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -26,6 +28,15 @@ static bool should_fail(void) {
         raise((int)strtol(getenv("FAIL_SIGNAL"), NULL, 10));
     errno = ENOMEM;
     return true;
+}
+
+/* OpenBLAS is spared while it loads, as its Fortran run time would end the process. */
+void *dlopen(const char *path, int mode) {
+    void *(*real_dlopen)(const char *, int) = dlsym(RTLD_NEXT, "dlopen");
+    long paused = atomic_exchange(&countdown, -1);
+    void *library = real_dlopen(path, mode);
+    countdown = paused;
+    return library;
 }
 
 void *malloc(size_t size) {

@@ -20,6 +20,7 @@ WRITING = {
     "plan": f"plan {PLAN} --previous plan.json {FILES}",
     "qap": f"qap {WORKSHOP} --fixed fixed.csv --method 2opt --output out.json",
     "tsp": f"tsp coordinates.tsp {FILES}",
+    "match": f"match pairs.csv pairs.csv {FILES}",
 }
 OTHERS = {
     "batch": "assign stack.npy coordinate.mtx pairs.csv --output out.csv",
@@ -28,6 +29,7 @@ OTHERS = {
     "network": "assign orlib.txt --method resnet --figure outputs --plot out.svg",
     "follow": "plan pairs.csv --follow",
     "places": "tsp places.csv --method christofides --output out.tour",
+    "generate": "generate regular --nodes 6 --degree 3 --output pair",
     "verify pairs": "verify telescopes/costs.csv named.json",
     "verify plan": "verify telescopes/costs.csv plan.csv --tasks telescopes/tasks.csv",
     "verify placement": f"verify {WORKSHOP} placement.csv",
@@ -64,7 +66,11 @@ class Job:
 
     def fail_each_allocation(self, library, **settings):
         mark = self.command.folder / "has_failed"
-        settings |= {"LD_PRELOAD": str(library), "FAIL_MARK": str(mark)}
+        settings |= {
+            "LD_PRELOAD": str(library),
+            "FAIL_MARK": str(mark),
+            "OPENBLAS_NUM_THREADS": "1",
+        }
         for index in itertools.count():
             outcome = self.run(env={**os.environ, **settings, "FAIL_AT": str(index)})
             if not mark.exists():

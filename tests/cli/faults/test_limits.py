@@ -29,6 +29,10 @@ def text(content):
     return lambda path: path.write_text(content)
 
 
+def path_graph(nodes):
+    return lambda path: path.write_text("".join(f"n{k} n{k + 1}\n" for k in range(nodes - 1)))
+
+
 def run_capped(command, line, write, *, spare_mib, seconds):
     """The cap on memory is the file's size, which is mapped, and `spare_mib`."""
     path = command.folder / "FILE"
@@ -40,7 +44,7 @@ def run_capped(command, line, write, *, spare_mib, seconds):
         resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
 
     done = subprocess.run(
-        [command.path, *line.split(), "--threads=1"],
+        [command.path, *line.split(), *([] if line.startswith("generate") else ["--threads=1"])],
         cwd=command.folder,
         env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
         preexec_fn=cap,
@@ -64,6 +68,11 @@ PAST = {
     "tsp": ("tsp FILE", zeros(2_000_001, 2), "2000000"),
     "listed cities": ("tsp FILE", text(MTX + "10001 10001 1\n1 2 1\n"), "10000"),
     "christofides": ("tsp FILE --method christofides", scattered(30_001, 2), "30000"),
+    "nodes": ("generate random --nodes 10000001 --output pair", text(""), "10000000"),
+    "edges": ("generate random --nodes 1000000 --degree 500 --output pair", text(""), "200000000"),
+    "lowrank": ("match FILE FILE --method lowrank", path_graph(5001), "5000"),
+    "match by faq": ("match FILE FILE --method faq", path_graph(10_001), "10000"),
+    "match by sdp": ("match FILE FILE --method sdp", path_graph(301), "300"),
     "name": ("plan FILE", text(f"task,A\n{'n' * 4001},1\n"), "4000"),
     "number": ("assign FILE", text(f"1 2\n3 0.{'1' * 1200}\n"), "1200"),
     "empty rows": ("assign FILE", text(MTX + "2000100 2000100 1\n1 1 1\n"), "2000100"),
@@ -94,6 +103,7 @@ AT = {
     "exact": ("qap FILE --method exact --time-limit 2", scattered(2, 256, 256), 1000, 20),
     "tsp": ("tsp FILE --time-limit 20", scattered(2_000_000, 2), 2000, 60),
     "christofides": ("tsp FILE --method christofides", scattered(30_000, 2), 1000, 60),
+    "match": ("match FILE FILE --time-limit 40", path_graph(10_000_000), 11_000, 60),
 }
 
 
@@ -101,5 +111,5 @@ AT = {
 @pytest.mark.parametrize(("line", "write", "spare_mib", "seconds"), AT.values(), ids=AT)
 def test_input_at_a_limit_is_answered(command, line, write, spare_mib, seconds):
     status, message = run_capped(command, line, write, spare_mib=spare_mib, seconds=seconds)
-    may_stop = "--method" in line and "--time-limit" in line
+    may_stop = "--time-limit" in line
     assert (status, message) in [(0, ""), (int(may_stop), "")]
