@@ -5,8 +5,8 @@
 #include <string.h>
 
 static const bjx_verb *const verbs[] = {
-    &bjx_assign_verb,   &bjx_plan_verb, &bjx_qap_verb,    &bjx_match_verb,
-    &bjx_generate_verb, &bjx_tsp_verb,  &bjx_verify_verb, NULL,
+    &bjx_assign_verb, &bjx_plan_verb,  &bjx_qap_verb,   &bjx_match_verb,  &bjx_generate_verb,
+    &bjx_tsp_verb,    &bjx_train_verb, &bjx_sweep_verb, &bjx_verify_verb, NULL,
 };
 
 static void print_help(FILE *out) {

@@ -1,6 +1,7 @@
 /* `bijex match`: pairs the nodes of two graphs. */
 #include "json.h"
 #include "match_input.h"
+#include "model.h"
 #include "output.h"
 #include "process.h"
 #include "progress.h"
@@ -167,13 +168,14 @@ static int run(int argc, char **argv) {
     bjx_match_extras extras = {0};
     bjx_read_options reading = {0};
     bjx_destinations to = {0};
-    const char *truth = NULL, *start = NULL;
+    const char *truth = NULL, *start = NULL, *model_name = NULL;
     const bjx_option options[] = {
         BJX_MATCH_OPTIONS(&extras),
         {"similarity", "FILE", bjx_parse_text, &extras.similarity,
          "what each pair earns, where a common edge earns 1"},
         {"truth", "FILE", bjx_parse_text, &truth, "score the answer against these pairs"},
-        {"method", "NAME", bjx_parse_choice, &method, "lowrank, sdp or faq (default: auto)"},
+        {"method", "NAME", bjx_parse_choice, &method, "gnn, lowrank, sdp or faq (default: auto)"},
+        BJX_MODEL_OPTION(&model_name),
         {"polish", NULL, bjx_parse_flag, &chosen.polish, "anneal a named method's answer"},
         {"start", "FILE", bjx_parse_text, &start, "polish these pairs, in place of a search"},
         {"seed", "N", bjx_parse_seed, &chosen.seed, "of the random choices (default: 0)"},
@@ -184,10 +186,12 @@ static int run(int argc, char **argv) {
     };
     bjx_paths paths = bjx_parse_options(&bjx_match_verb, options, argc, argv);
     bjx_check_destinations(&to, paths);
-    const char *others[] = {extras.known, extras.similarity, truth};
+    const char *others[] = {extras.known, extras.similarity, truth, model_name};
     for (size_t k = 0; k < sizeof others / sizeof *others; k++)
         bjx_check_destinations(&to, (bjx_paths){(char **)&others[k], others[k] != NULL});
 
+    bjx_model *model = bjx_open_model(model_name);
+    chosen.model = model;
     report found = {0};
     bjx_read_match(paths, &extras, &reading, &found.input);
     if (truth)
@@ -196,6 +200,7 @@ static int run(int argc, char **argv) {
     chosen.start = start ? bjx_read_mapping(start, &found.input, NULL) : NULL;
     int status = solve_and_report(&chosen, to, &found);
     free((void *)chosen.start);
+    bjx_model_free(model);
     free(found.truth);
     bjx_free_match(&found.input);
     return status;

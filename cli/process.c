@@ -85,16 +85,17 @@ void bjx_set_unfinished_file(const char *path) {
     }
 }
 
+double bjx_seconds_so_far(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)(now.tv_sec - started.tv_sec) + (double)(now.tv_nsec - started.tv_nsec) * 1e-9;
+}
+
 void bjx_start_solving(bjx_control *control) {
     handle_interrupts(note_interrupt);
     control->should_stop = should_stop;
-
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    double spent =
-        (double)(now.tv_sec - started.tv_sec) + (double)(now.tv_nsec - started.tv_nsec) * 1e-9;
     if (control->time_limit > 0)
-        control->time_limit = fmax(control->time_limit - spent, DBL_MIN);
+        control->time_limit = fmax(control->time_limit - bjx_seconds_so_far(), DBL_MIN);
 }
 
 void bjx_fail(const char *format, ...) {

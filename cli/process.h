@@ -13,6 +13,7 @@ enum {
 };
 
 void bjx_start_process(void);
+double bjx_seconds_so_far(void);
 
 /* Flushes standard output and returns `status`. After Ctrl-C it ends by that signal instead, so
  * that a calling script stops too. */

@@ -1,5 +1,6 @@
 /* `bijex tsp`: the shortest tour or path through the cities of one file. */
 #include "json.h"
+#include "model.h"
 #include "output.h"
 #include "process.h"
 #include "progress.h"
@@ -24,7 +25,7 @@ static const char *parse_method(const char *text, void *target) {
     for (*method = BJX_TSP_AUTO; bjx_tsp_method_name(*method); ++*method)
         if (strcasecmp(text, bjx_tsp_method_name(*method)) == 0)
             return NULL;
-    return "auto or christofides";
+    return "auto, christofides or gnn";
 }
 
 /* Each stop, with the distance on to the next. */
@@ -106,21 +107,16 @@ static void write_json(FILE *out, const void *context) {
     bjx_print(out, "\n");
 }
 
-static void put_and_free(FILE *out, char *document) {
-    (void)fputs(bjx_need(document), out);
-    free(document);
-}
-
 static void write_svg(FILE *out, const void *context) {
     const report *self = context;
     const bjx_tsp_file *file = self->file;
-    put_and_free(
+    bjx_put_and_free(
         out, bjx_plot_tour(&file->problem, &self->result, file->names, file->display, self->name));
 }
 
 static void write_tsplib_tour(FILE *out, const void *context) {
     const report *self = context;
-    put_and_free(out, bjx_write_tour(self->result.tour, self->result.city_count));
+    bjx_put_and_free(out, bjx_write_tour(self->result.tour, self->result.city_count));
 }
 
 static void show_progress(void *context, const bjx_tsp_progress *progress) {
@@ -149,12 +145,16 @@ static int solve_and_report(report *self, bjx_tsp_options *options, bjx_destinat
 
 static int run(int argc, char **argv) {
     bjx_tsp_options solving = {.on_progress = show_progress};
+    const char *model_name = NULL;
     bjx_tsp_extras extras = {0};
     bjx_read_options reading = {0};
     bjx_destinations to = {0};
     const bjx_option options[] = {
         BJX_TSP_OPTIONS(&extras),
-        {"method", "NAME", parse_method, &solving.method, "auto or christofides"},
+        {"method", "NAME", parse_method, &solving.method, "auto, christofides or gnn"},
+        BJX_MODEL_OPTION(&model_name),
+        {"beam", "N", bjx_parse_count, &solving.beam, "for gnn: the paths to keep (default: 1000)"},
+        {"polish", NULL, bjx_parse_flag, &solving.polish, "improve gnn's tour by local search"},
         {"seed", "N", bjx_parse_seed, &solving.seed, "of the search (default: 0)"},
         BJX_CONTROL_OPTIONS(&solving.control),
         BJX_DESTINATION_OPTIONS(&to),
@@ -165,10 +165,14 @@ static int run(int argc, char **argv) {
     if (paths.count != 1)
         bjx_fail("tsp needs one file of cities, or - for standard input; see `bijex tsp --help`");
     bjx_check_destinations(&to, paths);
+    bjx_check_destinations(&to, (bjx_paths){(char **)&model_name, model_name != NULL});
 
+    bjx_model *model = bjx_open_model(model_name);
+    solving.model = model;
     bjx_input input = bjx_open_input(paths.items[0]);
     bjx_tsp_file file = bjx_pose_tsp(&input, &reading, &extras);
     int status = solve_and_report(&(report){.name = input.name, .file = &file}, &solving, to);
+    bjx_model_free(model);
     bjx_tsp_file_free(&file);
     bjx_close_input(&input);
     return status;

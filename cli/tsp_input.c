@@ -127,6 +127,13 @@ static saved_tour read_saved(const bjx_input *input, const bjx_tsp_file *file) {
     return saved;
 }
 
+int64_t *bjx_read_saved_tour(const bjx_input *input, const bjx_tsp_file *file, size_t *count) {
+    saved_tour saved = read_saved(input, file);
+    free(saved.legs);
+    *count = saved.count;
+    return saved.cities;
+}
+
 static void check_legs(const saved_tour *saved, const bjx_total *legs, bjx_verdict *verdict) {
     for (size_t k = 0; verdict->accepted && saved->legs && k < saved->count; k++) {
         if (!(fabs(saved->legs[k] - legs[k].value) > BJX_SAVED_PRECISION * fabs(legs[k].value)))

@@ -27,6 +27,9 @@ bjx_tsp_file bjx_pose_tsp(const bjx_input *input, const bjx_read_options *readin
 /* Whether the input is a tour: TSPLIB's, or the JSON or CSV that `bijex tsp` writes. */
 bool bjx_is_tour(const bjx_input *input);
 
+/* The cities of such an input, in order, for free(). */
+int64_t *bjx_read_saved_tour(const bjx_input *input, const bjx_tsp_file *file, size_t *count);
+
 bjx_verdict bjx_judge_tour(const char *problem_path, const bjx_read_options *reading,
                            const bjx_tsp_extras *extras, const bjx_input *answer);
 

@@ -16,6 +16,8 @@ extern const bjx_verb bjx_match_verb;
 extern const bjx_verb bjx_generate_verb;
 extern const bjx_verb bjx_plan_verb;
 extern const bjx_verb bjx_tsp_verb;
+extern const bjx_verb bjx_train_verb;
+extern const bjx_verb bjx_sweep_verb;
 extern const bjx_verb bjx_verify_verb;
 
 #endif

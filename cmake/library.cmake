@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 
 set(folders base simd linear plan names formats plot)
 if(NOT BIJEX_LINEAR_ONLY)
-  list(APPEND folders linalg graph qap match tsp)
+  list(APPEND folders linalg graph gnn qap match tsp learn)
 endif()
 
 list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.c" OUTPUT_VARIABLE patterns)
@@ -40,6 +40,9 @@ endmacro()
 
 add_objects(bijex_portable ${sources})
 target_compile_definitions(bijex_portable PRIVATE BJX_BLAS_LIBRARY="${BIJEX_BLAS_LIBRARY}")
+file(GLOB models ${PROJECT_SOURCE_DIR}/models/*.safetensors)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/gnn/builtin.c PROPERTIES
+  COMPILE_DEFINITIONS BJX_MODELS_FOLDER="${PROJECT_SOURCE_DIR}/models" OBJECT_DEPENDS "${models}")
 add_kernels(baseline 16)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   set(avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)

@@ -2,7 +2,7 @@
 #ifndef BIJEX_MATCH_H
 #define BIJEX_MATCH_H
 
-#include "bijex/graph.h"
+#include "bijex/model.h"
 #include "bijex/verify.h"
 
 /* Everything is borrowed. The graphs may differ in size. If only one is directed, each edge of the
@@ -24,6 +24,7 @@ typedef enum bjx_match_method {
     BJX_MATCH_LOWRANK, /* LowRankAlign: the four leading eigenvectors, under each choice of signs */
     BJX_MATCH_SDP,     /* the semidefinite relaxation of bijex/qap.h, rounded */
     BJX_MATCH_FAQ,     /* Frank-Wolfe over doubly stochastic matrices */
+    BJX_MATCH_GNN,     /* a siamese graph neural network, which ignores directions */
 } bjx_match_method;
 
 typedef struct bjx_match_progress {
@@ -35,6 +36,7 @@ typedef struct bjx_match_options {
     bjx_match_method method;
     uint64_t seed;
     bool polish; /* improve a named method's answer by annealing, as the default always does */
+    const bjx_model *model; /* for BJX_MATCH_GNN only; NULL for the built-in one */
 
     /* Optional, for the default method: a mapping to polish, in place of a search. */
     const int64_t *start;
@@ -63,7 +65,7 @@ typedef struct bjx_match_result {
     bjx_fault fault;
 } bjx_match_result;
 
-/* "auto", "lowrank", "sdp" or "faq"; NULL past the last method. */
+/* "auto", "lowrank", "sdp", "faq" or "gnn"; NULL past the last method. */
 BJX_API const char *bjx_match_method_name(bjx_match_method method);
 
 /* Without a time limit, a seed gives the same answer on any number of threads. `options` may be

@@ -6,6 +6,7 @@
 #define BIJEX_PLOT_H
 
 #include "bijex/assign.h"
+#include "bijex/model.h"
 #include "bijex/plan.h"
 #include "bijex/qap.h"
 
@@ -42,5 +43,8 @@ BJX_API char *bjx_plot_progress(const bjx_qap_progress *history, size_t count, c
  * which may be NULL, it reads the names, capacities and availability. */
 BJX_API char *bjx_plot_plan(size_t sensor_count, const bjx_plan_options *options,
                             const bjx_plan_result *plan, const char *title);
+
+/* The loss and the held-out score over the steps of a model's training. */
+BJX_API char *bjx_plot_learning(const bjx_model_facts *model, const char *title);
 
 #endif

@@ -2,11 +2,13 @@
 #ifndef BIJEX_TSP_H
 #define BIJEX_TSP_H
 
+#include "bijex/model.h"
 #include "bijex/verify.h"
 
-/* The most cities of a problem, and of one given to BJX_TSP_CHRISTOFIDES. */
+/* The most cities of a problem, and of one given to BJX_TSP_CHRISTOFIDES or BJX_TSP_GNN. */
 #define BJX_TSP_MAX_CITIES 2000000
 #define BJX_CHRISTOFIDES_MAX_CITIES 30000
+#define BJX_GNN_MAX_CITIES 10000
 
 /* Problems of up to this many cities are always solved exactly. */
 #define BJX_TSP_EXACT_CITIES 17
@@ -59,6 +61,7 @@ typedef struct bjx_tsp_result {
 typedef enum bjx_tsp_method {
     BJX_TSP_AUTO,
     BJX_TSP_CHRISTOFIDES, /* for symmetric problems without fixed or forbidden edges; no bound */
+    BJX_TSP_GNN, /* a graph neural network and beam search: likewise, and for closed tours only */
 } bjx_tsp_method;
 
 typedef struct bjx_tsp_progress {
@@ -72,12 +75,17 @@ typedef struct bjx_tsp_options {
     uint64_t seed;
     bjx_control control;
 
+    /* For BJX_TSP_GNN only. */
+    const bjx_model *model; /* NULL for the built-in one */
+    int beam;    /* the paths kept: 0 for 1000, or fewer past 1000 cities; the poster's 40 */
+    bool polish; /* go on from its tour with the default method's search */
+
     /* Optional. Told now and then, on the calling thread, how the search stands. */
     void (*on_progress)(void *context, const bjx_tsp_progress *progress);
     void *context;
 } bjx_tsp_options;
 
-/* "auto" or "christofides"; NULL past the last method. */
+/* "auto", "christofides" or "gnn"; NULL past the last method. */
 BJX_API const char *bjx_tsp_method_name(bjx_tsp_method method);
 
 /* Finds a short tour. Without a time limit the effort follows from the size, and the answer from
@@ -85,7 +93,7 @@ BJX_API const char *bjx_tsp_method_name(bjx_tsp_method method);
  *
  * The status is BJX_OPTIMAL only with a proof, which for floats holds to within 1e-12 of the
  * tour's summed magnitudes. Otherwise it is BJX_FEASIBLE, or BJX_STOPPED if `should_stop` ended
- * the search or the limit cut BJX_TSP_CHRISTOFIDES short; the tour is complete either way. If the
+ * the search or the limit cut a named method short; the tour is complete either way. If the
  * best tour found takes a forbidden edge, the status is BJX_INFEASIBLE when every tour must, and
  * BJX_UNCONVERGED when that is not known; the total then leaves such edges out.
  *

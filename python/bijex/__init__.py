@@ -25,26 +25,34 @@ from ._errors import InfeasibleError
 from ._graph import Graph, GraphPair, generate
 from ._inputs import NamedMatrix
 from ._match import Matching, match
+from ._model import CurvePoint, Model
 from ._plan import Plan, plan
 from ._qap import Placement, QapProblem, qap
 from ._read import read
 from ._results import NetworkReport
 from ._soft import soft_assign, soft_assign_vjp
+from ._sweep import Sweep, SweepRow, sweep
+from ._train import TrainingProgress, train
 from ._tsp import Tour, TspProblem, tsp
 from ._verify import Verdict, verify
 
 __all__ = [
     "Assignment",
+    "CurvePoint",
     "Graph",
     "GraphPair",
     "InfeasibleError",
     "Matching",
+    "Model",
     "NamedMatrix",
     "NetworkReport",
     "Placement",
     "Plan",
     "QapProblem",
+    "Sweep",
+    "SweepRow",
     "Tour",
+    "TrainingProgress",
     "TspProblem",
     "Verdict",
     "__version__",
@@ -61,6 +69,8 @@ __all__ = [
     "simd_name",
     "soft_assign",
     "soft_assign_vjp",
+    "sweep",
+    "train",
     "tsp",
     "verify",
 ]

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._executor import check_seed
+from ._files import Path
 from ._graph import GraphPair, Names, pack
 from ._inputs import NamedMatrix, is_data_frame, is_sparse
+from ._model import Model, contents_of
 
 NodePairs = Mapping[Any, Any] | Iterable[Any]
 
@@ -80,6 +82,7 @@ def match(
     known: NodePairs | None = None,
     similarity: Any = None,
     method: str = "auto",
+    model: Model | Path | None = None,
     polish: bool = False,
     start: Any = None,
     seed: int = 0,
@@ -92,7 +95,8 @@ def match(
         An asymmetric matrix is a directed graph. `a` alone may be what generate returns.
     known: pairs (node of a, node of b) to keep, or a dict; by name where a graph has names.
     similarity: nodes of a x nodes of b. A pair earns its entry, where a common edge earns 1.
-    method: 'auto', 'lowrank', 'sdp' or 'faq'.
+    method: 'auto', 'gnn', 'lowrank', 'sdp' or 'faq'.
+    model: for gnn, a Model or its file in place of the built-in one.
     polish: anneal a named method's answer, as the default always does.
     start: a Matching, a mapping or pairs to polish, in place of a search.
     time_limit: the most seconds to take. Without one, a seed gives the same answer on any number
@@ -110,7 +114,9 @@ def match(
     posed, a_names, b_names = pose(a, b, known, similarity)
     if start is not None:
         start = read_mapping(start, node_count(posed.a), a_names, b_names, "start")
-    found = _core.match(posed, method, polish, start, int(seed), time_limit, threads)
+    found = _core.match(
+        posed, method, contents_of(model), polish, start, int(seed), time_limit, threads
+    )
     return Matching(*found, a_names, b_names)
 
 

@@ -8,14 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._files import read_bytes
 from ._graph import Rows, from_fields
 from ._inputs import NamedMatrix
+from ._model import Model
 from ._qap import QapProblem
 from ._tsp import from_file
-
-# As in the command: a small gzip file must not be able to fill all memory.
-_MOST_UNPACKED_GIB = 8
-_CHUNK_BYTES = 1 << 20
 
 # Fewer lines that are not a matrix are likelier to be one with a mistake than a list of edges.
 _LEAST_GUESSED_EDGES = 8
@@ -54,11 +52,13 @@ def read(
     A table with names gives a NamedMatrix, for assign or plan. QAPLIB gives a QapProblem.
     tsp takes the TspProblem or NamedMatrix of a TSPLIB file or a table of places. A TSPLIB tour
     gives its cities, counted from 0. match takes what a list of edges gives, which is a Graph
-    unless its lines could also be costs.
+    unless its lines could also be costs. A safetensors file gives a Model.
     Raises ValueError, with the file and the line, if the contents are not a problem.
     """
     try:
-        contents = _read_bytes(path)
+        contents = read_bytes(path)
+        if contents[7:9].tobytes() == b"\0{":  # The end of a length, and the start of a header.
+            return Model(contents.tobytes())
         if encoding is not None:
             contents = np.frombuffer(bytearray(str(contents.data, encoding), "utf-8"), np.uint8)
         if format == "auto" and (cities := _read_cities(contents, decimal)) is not None:
@@ -109,28 +109,10 @@ def _read_cities(contents: NDArray[np.uint8], decimal: str | None) -> Any:
 
 def read_qaplib_solution(path: str | os.PathLike[str], facilities: int) -> dict[str, Any]:
     try:
-        permutation, total = _core.read_qaplib_solution(_read_bytes(path), facilities)
+        permutation, total = _core.read_qaplib_solution(read_bytes(path), facilities)
     except ValueError as error:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
     return {"permutation": permutation, "total": total}
-
-
-def _read_bytes(path: str | os.PathLike[str]) -> NDArray[np.uint8]:
-    import gzip
-    import zlib
-
-    contents = bytearray()
-    with open(path, "rb") as file:
-        is_packed = file.peek(2).startswith(b"\x1f\x8b")
-        stream = gzip.GzipFile(fileobj=file) if is_packed else file
-        try:
-            while chunk := stream.read(_CHUNK_BYTES):
-                contents += chunk
-                if is_packed and len(contents) >> 30 >= _MOST_UNPACKED_GIB:
-                    raise ValueError(f"a gzip file may hold {_MOST_UNPACKED_GIB} GiB at most")
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise ValueError("the gzip data is damaged or cut short") from None
-    return np.frombuffer(contents, np.uint8)
 
 
 def _as_dense(file: _MatrixFile) -> NDArray[Any]:

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from . import _core
 from ._errors import InfeasibleError
 from ._executor import best_of_runs, sendable
+from ._files import Path
 from ._inputs import NamedMatrix, is_sparse
+from ._model import Model, contents_of
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -48,7 +50,7 @@ class Tour(NamedTuple):
     bound: no tour is shorter. None if the method or the time limit gave none.
     gap: the distance between total and bound, over the larger of their magnitudes.
     status: 'optimal' only if proved. 'unconverged' if the tour takes a forbidden edge, and
-        'stopped' if the time limit cut christofides short.
+        'stopped' if the time limit cut a named method short.
     """
 
     tour: NDArray[np.int64]
@@ -99,6 +101,9 @@ def tsp(
     end: Hashable = None,
     fixed_edges: Iterable[Any] = (),
     method: str = "auto",
+    model: Model | Path | None = None,
+    beam: int | None = None,
+    polish: bool = False,
     seed: int = 0,
     time_limit: float | None = None,
     threads: int | None = None,
@@ -113,7 +118,9 @@ def tsp(
     distances: distances[i, j] leads from i to j; inf forbids an edge, and the diagonal is ignored.
     start, end: cities, by name if they have names. With an end the answer is an open path.
     fixed_edges: pairs of cities that must be neighbours; in order, if distances are asymmetric.
-    method: 'auto' or 'christofides'.
+    method: 'auto', 'christofides' or 'gnn'.
+    model, beam, polish: for gnn: a Model or its file; how many paths to keep; and whether to go on
+        from its tour with the default method's search.
     time_limit: seconds to search for, unless the tour is proved best sooner. Without one, the
         effort follows from the size, and a seed gives the same answer on any number of threads.
     runs: how many searches to make, with the seeds from `seed` on. The best answer is returned.
@@ -131,8 +138,9 @@ def tsp(
         raise ValueError("latlon describes points, not distances")
     kind = "matrix" if distances is not None else "euclidean" if points is not None else None
     posed = pose(given[0], "latlon" if latlon else kind, start, end, fixed_edges)
+    how = method, contents_of(model), beam, bool(polish)
     return best_of_runs(
-        partial(_search, posed._replace(values=sendable(posed.values)), method),
+        partial(_search, posed._replace(values=sendable(posed.values)), how),
         lambda answer: (answer.status == "unconverged", answer.total),
         lambda answer: answer.status == "optimal",
         runs=runs,
@@ -144,9 +152,9 @@ def tsp(
 
 
 def _search(
-    posed: Posed, method: str, seed: int, time_limit: float | None, threads: int | None
+    posed: Posed, how: tuple[Any, ...], seed: int, time_limit: float | None, threads: int | None
 ) -> Tour:
-    tour, total, bound, gap, status, message = _core.tsp(posed, method, seed, time_limit, threads)
+    tour, total, bound, gap, status, message = _core.tsp(posed, how, seed, time_limit, threads)
     answer = Tour(tour, total, bound, gap, status, posed.is_path, posed.names)
     if status == "infeasible":
         raise InfeasibleError(message, answer)

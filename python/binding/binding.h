@@ -28,10 +28,13 @@ extern PyMethodDef bjx_py_assign_functions[];
 extern PyMethodDef bjx_py_batch_functions[];
 extern PyMethodDef bjx_py_drop_in_functions[];
 extern PyMethodDef bjx_py_match_functions[];
+extern PyMethodDef bjx_py_model_functions[];
 extern PyMethodDef bjx_py_network_functions[];
 extern PyMethodDef bjx_py_qap_functions[];
 extern PyMethodDef bjx_py_plan_functions[];
 extern PyMethodDef bjx_py_read_functions[];
+extern PyMethodDef bjx_py_sweep_functions[];
+extern PyMethodDef bjx_py_train_functions[];
 extern PyMethodDef bjx_py_tsp_functions[];
 extern PyMethodDef bjx_py_verify_functions[];
 

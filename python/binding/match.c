@@ -3,6 +3,7 @@
 #include "arguments.h"
 #include "call.h"
 #include "graph.h"
+#include "learn.h"
 #include "read.h"
 #include "verify.h"
 
@@ -122,22 +123,26 @@ static PyObject *match(PyObject *Py_UNUSED(module), PyObject *args) {
     for (int k = 0; k < MOST_CHOICES; k++)
         methods[k] = bjx_match_method_name((bjx_match_method)k);
     PyObject *parts = NULL, *method_name = NULL, *start = NULL, *time_limit = NULL, *threads = NULL,
-             *result = NULL;
+             *contents = NULL, *result = NULL;
+    bjx_model *model = NULL;
     unsigned long long seed = 0;
     int method = BJX_MATCH_AUTO, polish = 0;
     bjx_match_options options = {0};
     posed read = {0};
-    if (PyArg_ParseTuple(args, "O!OpOKOO", &PyTuple_Type, &parts, &method_name, &polish, &start,
-                         &seed, &time_limit, &threads) &&
+    if (PyArg_ParseTuple(args, "O!OOpOKOO", &PyTuple_Type, &parts, &method_name, &contents, &polish,
+                         &start, &seed, &time_limit, &threads) &&
         bjx_py_read_control(time_limit, threads, &options.control) &&
-        bjx_py_read_choice(method_name, "method", methods, &method) && read_problem(parts, &read) &&
+        bjx_py_read_choice(method_name, "method", methods, &method) &&
+        bjx_py_read_model(contents, &model) && read_problem(parts, &read) &&
         (start == Py_None || has_entry_for_each_node(start, &read.a))) {
         options.method = (bjx_match_method)method;
         options.seed = seed;
+        options.model = model;
         options.polish = polish;
         options.start = bjx_py_data_or_null(start);
         result = solve(&read.problem, &options);
     }
+    bjx_model_free(model);
     release_problem(&read);
     return result;
 }

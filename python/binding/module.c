@@ -37,17 +37,13 @@ static PyMethodDef module_functions[] = {
 
 static bool fill_module(PyObject *module) {
     PyMethodDef *const tables[] = {
-        bjx_py_assign_functions,
-        bjx_py_batch_functions,
-        bjx_py_drop_in_functions,
-        bjx_py_network_functions,
-        bjx_py_qap_functions,
-        bjx_py_match_functions,
-        bjx_py_plan_functions,
-        bjx_py_read_functions,
-        bjx_py_tsp_functions,
-        bjx_py_verify_functions,
-        NULL,
+        bjx_py_assign_functions,  bjx_py_batch_functions,
+        bjx_py_drop_in_functions, bjx_py_network_functions,
+        bjx_py_qap_functions,     bjx_py_match_functions,
+        bjx_py_plan_functions,    bjx_py_read_functions,
+        bjx_py_tsp_functions,     bjx_py_model_functions,
+        bjx_py_sweep_functions,   bjx_py_train_functions,
+        bjx_py_verify_functions,  NULL,
     };
     for (PyMethodDef *const *table = tables; *table; table++)
         if (PyModule_AddFunctions(module, *table) < 0)

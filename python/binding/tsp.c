@@ -2,7 +2,7 @@
 #include "arguments.h"
 #include "assignment.h"
 #include "call.h"
-#include "matrix.h"
+#include "learn.h"
 #include "read.h"
 #include "verify.h"
 
@@ -36,8 +36,7 @@ static bool choose_metric(PyObject *name, bjx_tsp_problem *problem) {
     return error == BJX_OK || bjx_py_raise(error, &fault, NULL);
 }
 
-/* `parts` is a bijex._tsp.Posed. */
-static bool read_problem(PyObject *parts, bjx_py_matrix *data, bjx_tsp_problem *problem) {
+bool bjx_py_read_cities(PyObject *parts, bjx_py_matrix *data, bjx_tsp_problem *problem) {
     PyObject *values = NULL, *metric = NULL, *fixed = NULL, *names = NULL;
     long long start = 0, end = 0;
     int is_path = 0;
@@ -83,23 +82,32 @@ static PyObject *solve(const bjx_tsp_problem *problem, bjx_tsp_options *options,
 
 static PyObject *tsp(PyObject *Py_UNUSED(module), PyObject *args) {
     const char *const methods[] = {bjx_tsp_method_name(BJX_TSP_AUTO),
-                                   bjx_tsp_method_name(BJX_TSP_CHRISTOFIDES), NULL};
+                                   bjx_tsp_method_name(BJX_TSP_CHRISTOFIDES),
+                                   bjx_tsp_method_name(BJX_TSP_GNN), NULL};
     PyObject *parts = NULL, *method_name = NULL, *time_limit = NULL, *threads = NULL;
+    PyObject *contents = NULL, *beam = NULL;
     unsigned long long seed = 0;
-    int method = BJX_TSP_AUTO;
+    size_t width = 0;
+    bjx_model *model = NULL;
+    int method = BJX_TSP_AUTO, polish = 0;
     bjx_tsp_options options = {0};
     bjx_tsp_problem problem;
     bjx_py_matrix data = {0};
     PyObject *result = NULL;
-    if (PyArg_ParseTuple(args, "O!OKOO", &PyTuple_Type, &parts, &method_name, &seed, &time_limit,
-                         &threads) &&
+    if (PyArg_ParseTuple(args, "O!(OOOp)KOO", &PyTuple_Type, &parts, &method_name, &contents, &beam,
+                         &polish, &seed, &time_limit, &threads) &&
         bjx_py_read_control(time_limit, threads, &options.control) &&
         bjx_py_read_choice(method_name, "method", methods, &method) &&
-        read_problem(parts, &data, &problem)) {
+        bjx_py_read_count(beam, "beam", 1, &width) && bjx_py_read_model(contents, &model) &&
+        bjx_py_read_cities(parts, &data, &problem)) {
         options.method = (bjx_tsp_method)method;
         options.seed = seed;
+        options.model = model;
+        options.beam = width < INT_MAX ? (int)width : INT_MAX;
+        options.polish = polish;
         result = solve(&problem, &options, data.names);
     }
+    bjx_model_free(model);
     bjx_py_release_matrix(&data);
     return result;
 }
@@ -124,7 +132,7 @@ static PyObject *verify_tour(PyObject *Py_UNUSED(module), PyObject *args) {
     if (PyArg_ParseTuple(args, "O!O!O", &PyTuple_Type, &parts, &PyArray_Type, &tour,
                          &claimed_total) &&
         (claimed_total == Py_None || bjx_py_read_total(claimed_total, &total)) &&
-        read_problem(parts, &data, &problem))
+        bjx_py_read_cities(parts, &data, &problem))
         result = judge(&problem, tour, claimed_total == Py_None ? NULL : &total);
     bjx_py_release_matrix(&data);
     return result;

@@ -10,10 +10,8 @@ static const struct {
     const char *name;
     bjx_match_step run;
 } METHODS[] = {
-    {"auto", NULL},
-    {"lowrank", bjx_match_low_rank},
-    {"sdp", bjx_match_sdp},
-    {"faq", bjx_match_faq},
+    {"auto", NULL},         {"lowrank", bjx_match_low_rank}, {"sdp", bjx_match_sdp},
+    {"faq", bjx_match_faq}, {"gnn", bjx_match_gnn},
 };
 
 /* Of the time that is left, for a named method. The rest rounds its answer and rates it. */
@@ -95,6 +93,8 @@ static bjx_error solve(const bjx_match_problem *problem, bjx_match_model *model,
         return bjx_invalid(run->fault, "the method is unknown");
     if (options->start && options->method != BJX_MATCH_AUTO)
         return bjx_invalid(run->fault, "only the default method takes a start");
+    if (options->model && options->method != BJX_MATCH_GNN)
+        return bjx_invalid(run->fault, "a model is for the gnn method; name it too");
     BJX_TRY(bjx_stop_start(run->stop, &options->control, run->fault));
     BJX_TRY(bjx_open_match_model(problem, run, model));
     BJX_TRY(bjx_count_triangles(&model->rows, run));

@@ -52,4 +52,6 @@ bjx_error bjx_match_low_rank(const bjx_match_model *model, const bjx_qap_run *ru
 bjx_error bjx_match_sdp(const bjx_match_model *model, const bjx_qap_run *run, bjx_attempt *attempt);
 bjx_error bjx_match_faq(const bjx_match_model *model, const bjx_qap_run *run, bjx_attempt *attempt);
 
+bjx_error bjx_match_gnn(const bjx_match_model *model, const bjx_qap_run *run, bjx_attempt *attempt);
+
 #endif

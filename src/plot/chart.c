@@ -12,7 +12,7 @@ double bjx_round_number_above(double value) {
     return power * (value <= power ? 1 : value <= 2 * power ? 2 : value <= 5 * power ? 5 : 10);
 }
 
-static bjx_point place_of(const bjx_chart *chart, bjx_point value) {
+bjx_point bjx_chart_place(const bjx_chart *chart, bjx_point value) {
     return (bjx_point){chart->corner.x + chart->size.x * value.x / chart->greatest.x,
                        chart->corner.y + INSET +
                            (chart->size.y - 2 * INSET) * (1 - value.y / chart->greatest.y)};
@@ -29,7 +29,7 @@ void bjx_chart_axes(bjx_svg *svg, const bjx_chart *chart, int divisions, const c
     bjx_svg_begin_group(svg, "fill=\"" BJX_GREY "\" font-size=\"11\"");
     for (int k = 0; k <= divisions; k++) {
         bjx_point value = {chart->greatest.x * k / divisions, chart->greatest.y * k / divisions};
-        bjx_point at = place_of(chart, value);
+        bjx_point at = bjx_chart_place(chart, value);
         bjx_svg_line(svg, (bjx_point){near.x, at.y}, (bjx_point){far.x, at.y},
                      "stroke=\"#e5e7eb\"");
         if (x_name)
@@ -50,6 +50,6 @@ void bjx_chart_curve(bjx_svg *svg, const bjx_chart *chart, const bjx_point *valu
                      const char *style) {
     bjx_svg_begin_polyline(svg);
     for (size_t k = 0; k < count; k++)
-        bjx_svg_polyline_to(svg, place_of(chart, values[k]));
+        bjx_svg_polyline_to(svg, bjx_chart_place(chart, values[k]));
     bjx_svg_end_polyline(svg, style);
 }

@@ -4,6 +4,7 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "tsp/christofides.h"
+#include "tsp/learned.h"
 #include "tsp/search.h"
 #include "tsp/subsets.h"
 #include "tsp/twins.h"
@@ -25,7 +26,7 @@ typedef struct call {
 } call;
 
 const char *bjx_tsp_method_name(bjx_tsp_method method) {
-    static const char *const names[] = {"auto", "christofides"};
+    static const char *const names[] = {"auto", "christofides", "gnn"};
     return (size_t)method < sizeof names / sizeof *names ? names[method] : NULL;
 }
 
@@ -158,11 +159,43 @@ static bjx_error run_christofides(call *self) {
     return BJX_OK;
 }
 
+static bjx_error follow_model(call *self, const bjx_model *model) {
+    bjx_fault *fault = &self->result->fault;
+    BJX_TRY(bjx_check_learnable(model, &self->problem, &self->cities, fault));
+    BJX_TRY(bjx_check_beam(self->options->beam, self->cities.count, fault));
+    bjx_mark mark = self->workspace->top;
+    bjx_pass pass = {.model = model, .workspace = self->workspace, .stop = &self->stop};
+    bjx_find_learned_tour(&pass, &self->cities, (int32_t)self->problem.start, self->options->beam,
+                          self->result->tour);
+    BJX_TRY(bjx_pass_error(&pass, fault));
+    bjx_rewind(self->workspace, mark);
+    self->has_tour = true;
+    if (self->options->polish && !self->stop.stopped)
+        return search_and_prove(self);
+    conclude(self, false);
+    if (self->stop.stopped)
+        self->result->status = BJX_STOPPED;
+    return BJX_OK;
+}
+
+static bjx_error run_gnn(call *self) {
+    const bjx_model *model = self->options->model;
+    bjx_model *owned = NULL;
+    bjx_error error = bjx_model_for_task(BJX_TASK_TSP, &model, &owned, &self->result->fault);
+    if (error == BJX_OK)
+        error = follow_model(self, model);
+    bjx_model_free(owned);
+    return error;
+}
+
 static bjx_error solve(call *self) {
     bjx_tsp_result *result = self->result;
     bjx_fault *fault = &result->fault;
     if (!bjx_tsp_method_name(self->options->method))
         return bjx_invalid(fault, "the method is unknown");
+    bool is_gnn = self->options->method == BJX_TSP_GNN;
+    if (!is_gnn && (self->options->model || self->options->beam || self->options->polish))
+        return bjx_invalid(fault, "model, beam and polish are for the gnn method; name it too");
     BJX_TRY(bjx_stop_start(&self->stop, &self->options->control, fault));
     BJX_TRY(bjx_cities_open(&self->cities, &self->problem, self->workspace, fault));
     result->city_count = (size_t)self->cities.count;
@@ -174,6 +207,8 @@ static bjx_error solve(call *self) {
     }
     if (!result->tour)
         return bjx_invalid(fault, "the result has no room for the tour");
+    if (is_gnn)
+        return run_gnn(self);
     return self->options->method == BJX_TSP_AUTO ? run_auto(self) : run_christofides(self);
 }
 

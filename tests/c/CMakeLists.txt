@@ -11,7 +11,7 @@ target_link_libraries(test_support PUBLIC bijex_static ${cmocka_library} Threads
 
 file(GLOB programs CONFIGURE_DEPENDS test_*.c)
 if(BIJEX_LINEAR_ONLY)
-  list(FILTER programs EXCLUDE REGEX "/test_(graph|match|qap|tsp)[^/]*$")
+  list(FILTER programs EXCLUDE REGEX "/test_(gnn|graph|match|qap|tsp)[^/]*$")
 endif()
 foreach(source ${programs})
   get_filename_component(program ${source} NAME_WE)

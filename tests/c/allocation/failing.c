@@ -56,5 +56,5 @@ bjx_error discard(char *document) {
 }
 
 int main(void) {
-    return test_linear() + test_files() + test_searches() > 0;
+    return test_linear() + test_files() + test_searches() + test_learning() > 0;
 }

@@ -23,5 +23,6 @@ bjx_error discard(char *document);
 int test_linear(void);
 int test_files(void);
 int test_searches(void);
+int test_learning(void);
 
 #endif
