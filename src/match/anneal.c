@@ -167,6 +167,8 @@ static void put(bjx_chain *chain, swap move, int32_t row_at, int32_t rival_at) {
 
 /* What a link between the two rows gains by being turned round, which both of them count. */
 static float gain_of_turning(const bjx_match_model *model, swap move) {
+    if (!model->is_directed)
+        return 0;
     int32_t row_link =
         move.rival < 0 ? -1 : bjx_find_edge(&model->rows.links, move.row, move.rival);
     int32_t col_link = row_link < 0 ? -1 : bjx_find_edge(&model->cols.links, move.from, move.to);
@@ -176,11 +178,14 @@ static float gain_of_turning(const bjx_match_model *model, swap move) {
            (model->cols.in[col_link] - model->cols.out[col_link]);
 }
 
+static float earned_by(const bjx_chain *chain, swap move) {
+    return chain->earned[move.row] + (move.rival >= 0 ? chain->earned[move.rival] : 0);
+}
+
 /* Whether the swap loses at most `allowance`. Most are ruled out by their ceilings alone. */
 static bool is_acceptable(bjx_chain *chain, swap move, float allowance, int64_t *links_read) {
     const bjx_match_model *model = chain->model;
-    float needed = chain->earned[move.row] + (move.rival >= 0 ? chain->earned[move.rival] : 0) -
-                   affinity_of(model, move.row, move.to) -
+    float needed = earned_by(chain, move) - affinity_of(model, move.row, move.to) -
                    affinity_of(model, move.rival, move.from) - allowance;
     float rival_ceiling = ceiling_of(model, move.rival, move.from);
     if (ceiling_of(model, move.row, move.to) + rival_ceiling < needed)
@@ -195,7 +200,7 @@ static bool is_acceptable(bjx_chain *chain, swap move, float allowance, int64_t 
                        (chain->linked ? 0 : bjx_degree(&model->cols.links, move.from) / 3);
     }
     put(chain, move, move.from, move.to);
-    return needed <= 0 && (!model->is_directed || needed + gain_of_turning(model, move) <= 0);
+    return needed <= 0 && needed + gain_of_turning(model, move) <= 0;
 }
 
 static void make_swap(bjx_chain *chain, swap move) {
@@ -210,6 +215,13 @@ static void make_swap(bjx_chain *chain, swap move) {
         chain->earned[move.rival] = weigh_links(chain, move.rival, move.from, 1) +
                                     affinity_of(chain->model, move.rival, move.from);
     chain->earned[move.row] = earned + affinity_of(chain->model, move.row, move.to);
+}
+
+float bjx_move_row(bjx_chain *chain, int32_t row, int32_t col) {
+    swap move = {row, chain->placement[row], col, chain->holders[col]};
+    float before = earned_by(chain, move);
+    make_swap(chain, move);
+    return earned_by(chain, move) - before - gain_of_turning(chain->model, move);
 }
 
 static void run_stage(bjx_chain *chain, double coldness, int64_t work, bjx_stop *stop) {

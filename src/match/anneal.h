@@ -32,4 +32,11 @@ void bjx_place_chain(bjx_chain *chain, const int32_t *placement);
 
 void bjx_anneal(bjx_chain *chain, bjx_schedule schedule, bjx_stop *stop);
 
+/* Swaps the row with whatever is at the column, and returns the gain. Leaves `score` behind. */
+float bjx_move_row(bjx_chain *chain, int32_t row, int32_t col);
+
+/* Takes over the parts of another placement that improve the chain's, and places the chain there.
+ */
+bjx_error bjx_transplant(bjx_chain *chain, const int32_t *donor, const bjx_qap_run *run);
+
 #endif

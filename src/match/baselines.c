@@ -45,7 +45,7 @@ static bjx_error solve_as_qap(const bjx_match_model *model, const bjx_qap_run *r
                               bjx_qap_method method, bjx_attempt *attempt) {
     const bjx_graph *a = model->rows.given, *b = model->cols.given;
     size_t n = a->node_count, m = b->node_count;
-    bool has_linear = model->similarity || model->sparse_similarity.offsets;
+    bool has_linear = bjx_has_similarity(model);
     double *linear = BJX_TAKE(run->workspace, has_linear * n * m, double);
     int64_t *fixed = BJX_TAKE(run->workspace, 2 * n, int64_t);
     bjx_qap_result result = {.permutation = BJX_TAKE(run->workspace, n, int64_t)};

@@ -13,12 +13,14 @@
 #include <math.h>
 #include <string.h>
 
-/* The noise that is assumed. Too much costs little, and too little freezes early mistakes. */
-static const double ASSUMED_NOISE = 0.3;
-static const double ODDS_FACTOR = 1.0;
+/* The noise that is assumed, and the factor by which later rounds may stray from it. Noisier graphs
+ * are solved more often by assuming too little, and each by a value of its own. */
+static const double ASSUMED_NOISE = 0.19;
+static const double NOISE_SPREAD = 1.3;
 
-/* From 0, where the permutation is enforced by Sinkhorn's scaling, to 1, by Bethe's. */
-static const double SHARPENING = 0.5;
+/* From 0, where the permutation is enforced by Sinkhorn's scaling, to 1, by Bethe's. The first
+ * finds an answer more often, so this applies only once the rows are decided. */
+static const double SHARPENING = 0.7;
 static const double BALANCING_ROUNDS = 3;
 static const double MOST_SWEEPS = 60;
 
@@ -27,13 +29,12 @@ static const double LEAST_DECIDEDNESS = 0.5;
 static const double DECIDEDNESS_TOLERANCE = 0.002;
 
 static const double STRICTNESS = 2;
-static const double BELIEF_AFFINITY = 2;
 
 /* The most times that a sweep balances, however many colours there are. */
 static const int32_t MOST_BALANCINGS = 6;
 
 /* Rough nanoseconds for a message. */
-static const double MESSAGE_WORK = 1;
+static const double MESSAGE_WORK = 0.7;
 
 typedef struct worker_room {
     bjx_channel *channels;
@@ -49,7 +50,7 @@ typedef struct beliefs {
     int32_t colour_count;
     int32_t *by_colour, *colour_starts;
     const int32_t *batch; /* the rows being updated */
-    float link_odds;
+    float link_odds, sharpening;
     int workers;
     worker_room rooms[BJX_MAX_WORKERS];
 } beliefs;
@@ -197,8 +198,8 @@ static void update_row(void *context, size_t index, int worker, bjx_stop *stop) 
     soft->loops->update_row(&(bjx_row_update){&state->slots, room->channels, degree,
                                               state->link_odds, (float)STRICTNESS, room->scratch},
                             room->logits);
-    soft->loops->sharpen(bjx_soft_row(soft, row), (float)SHARPENING, soft->stride, room->logits);
-    bjx_set_soft_row(soft, row, room->logits, (float)BELIEF_AFFINITY);
+    soft->loops->sharpen(bjx_soft_row(soft, row), state->sharpening, soft->stride, room->logits);
+    bjx_set_soft_row(soft, row, room->logits, BJX_AFFINITY_NATS);
 }
 
 static void sweep(beliefs *state, bjx_stop *stop) {
@@ -233,7 +234,9 @@ bjx_demand bjx_demand_of_beliefs(const bjx_match_model *model) {
 
 bjx_error bjx_propagate_beliefs(const bjx_match_model *model, const bjx_qap_run *run,
                                 bjx_attempt *attempt) {
-    beliefs state = {model, .link_odds = (float)(ODDS_FACTOR * odds_of_link(model, ASSUMED_NOISE))};
+    double stray = attempt->round ? 2 * bjx_random_unit(&(bjx_random){~attempt->seed}) - 1 : 0;
+    beliefs state = {
+        model, .link_odds = (float)odds_of_link(model, ASSUMED_NOISE * pow(NOISE_SPREAD, stray))};
     BJX_TRY(open_beliefs(&state, run, attempt->seed));
     double before = 0;
     for (int sweeps = 0; sweeps < MOST_SWEEPS && !bjx_must_wind_up(run, attempt); sweeps++) {
@@ -242,6 +245,8 @@ bjx_error bjx_propagate_beliefs(const bjx_match_model *model, const bjx_qap_run 
         if (decidedness > LEAST_DECIDEDNESS && fabs(decidedness - before) < DECIDEDNESS_TOLERANCE)
             break;
         before = decidedness;
+        if (decidedness > LEAST_DECIDEDNESS && !bjx_is_clustered(model))
+            state.sharpening = (float)SHARPENING;
     }
     attempt->has_chances = true;
     return bjx_round_soft(&state.soft, run, attempt->placement, attempt->chances);

@@ -29,7 +29,6 @@ static const int32_t MOST_FOLLOWED_LINKS = 2000;
  * and of affinities, and how far behind a column may be for its traits to be worth a look. */
 static const double MISS_COST = 1.6;
 static const double TRAIT_WEIGHT = 1;
-static const double GROWTH_AFFINITY = 2;
 static const float LARGEST_LAG = 16;
 
 /* A pair outlasts a pass if at least this share of its links agree, and more than two. */
@@ -92,7 +91,7 @@ static void join_queue(growth *state, int32_t row, int32_t level) {
 static float likeness(const growth *state, int32_t row, int32_t col) {
     const bjx_match_model *model = state->model;
     return (float)TRAIT_WEIGHT * bjx_resemblance(&state->traits, row, col) +
-           (model->has_affinity ? (float)GROWTH_AFFINITY * bjx_affinity(model, row, col) : 0);
+           (model->has_affinity ? BJX_AFFINITY_NATS * bjx_affinity(model, row, col) : 0);
 }
 
 static void keep_likest(const growth *state, int32_t row, const float *resemblances) {
@@ -102,7 +101,7 @@ static void keep_likest(const growth *state, int32_t row, const float *resemblan
     for (int32_t col = 0; col < model->cols.count; col++) {
         float value = resemblances[col];
         if (model->has_affinity)
-            value += (float)(GROWTH_AFFINITY / TRAIT_WEIGHT) * bjx_affinity(model, row, col);
+            value += BJX_AFFINITY_NATS / (float)TRAIT_WEIGHT * bjx_affinity(model, row, col);
         if (value <= values[HUNCHES - 1])
             continue;
         int place = HUNCHES - 1;

@@ -60,6 +60,8 @@ typedef struct bjx_match_kernels {
     void (*sharpen)(const float *row, float weight, size_t stride, float *logits);
     /* row = row / (1 + row / cap) */
     void (*cap)(float *row, float cap, size_t stride);
+    /* The sum of row * max(1 - row / cap, 0). */
+    float (*room_under)(const float *row, float cap, size_t stride);
     /* The sum of weights * values². */
     float (*weighted_squares)(const float *weights, const float *values, size_t stride);
     /* `scratch` holds 2 * BJX_STRIP * stride floats. */

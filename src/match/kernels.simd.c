@@ -64,6 +64,13 @@ static void cap(float *row, float most, size_t stride) {
         store(row + k, load(row + k) * most / (most + load(row + k)));
 }
 
+static float room_under(const float *row, float most, size_t stride) {
+    row_sum sum = {0};
+    for (size_t k = 0; k < stride; k += LANES)
+        sum.parts[k / LANES % PARTS] += load(row + k) * larger(most - load(row + k), fill(0));
+    return total_of(sum) / most;
+}
+
 static float weighted_squares(const float *weights, const float *values, size_t stride) {
     row_sum sum = {0};
     for (size_t k = 0; k < stride; k += BJX_STRIP)
@@ -223,5 +230,5 @@ static void update_row(const bjx_row_update *update, float *logits) {
 }
 
 const bjx_match_kernels BJX_SIMD_NAME(bjx_match_loops) = {
-    exponentiate, rescale, sharpen, cap, weighted_squares, commute, update_row,
+    exponentiate, rescale, sharpen, cap, room_under, weighted_squares, commute, update_row,
 };

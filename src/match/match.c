@@ -43,22 +43,25 @@ static bjx_error find_placement(const bjx_match_problem *problem, bjx_match_sear
                                0, NAMED_SHARE, 0));
     else
         BJX_TRY(bjx_choose_and_run(search));
-    if (!is_named || options->polish)
-        bjx_polish(search);
-    return BJX_OK;
+    return !is_named || options->polish ? bjx_polish(search) : BJX_OK;
 }
 
 /* Pairs of unrelated graphs have no confidence, and nor have any if time runs out. */
 static bjx_error judge(bjx_match_search *search, float *confidence, bjx_match_result *result) {
     const bjx_match_options *options = search->options;
     bool is_searched = options->method == BJX_MATCH_AUTO && !options->start;
-    result->is_related = bjx_is_plainly_related(search);
-    if (!result->is_related && is_searched)
-        BJX_TRY(bjx_stands_out(search, &result->is_related));
     bool may_move = options->method == BJX_MATCH_AUTO || options->polish;
-    if (result->is_related && (result->confidence || may_move) && !search->run.stop->stopped)
-        BJX_TRY(bjx_take_samples(search, may_move, confidence));
-    return BJX_OK;
+    bjx_standing standing = BJX_UNTESTED;
+    if (is_searched)
+        BJX_TRY(bjx_test_standing(search, &standing));
+    result->is_related = standing == BJX_STANDS_OUT || bjx_is_plainly_related(search) ||
+                         (standing == BJX_UNTESTED && bjx_seems_related(search));
+    if (!result->is_related || !(result->confidence || may_move) || search->run.stop->stopped)
+        return BJX_OK;
+    BJX_TRY(bjx_take_samples(search, may_move, confidence));
+    for (int32_t row = 0; standing == BJX_HAS_RIVAL && row < search->model->rows.count; row++)
+        confidence[row] /= 2;
+    return bjx_allow_for_symmetry(search, confidence);
 }
 
 static void fill_result(const bjx_match_problem *problem, const bjx_match_search *search,

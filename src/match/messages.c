@@ -12,22 +12,27 @@
 #include <math.h>
 #include <string.h>
 
-static const double CORRELATION = 0.7;
-static const double MOST_ITERATIONS = 40;
-static const double DAMPING = 0.5;
-/* No chance passes this, over the root of the number of columns. */
-static const double CAP = 1.2;
-static const double ECHO = 1;
-static const double CYCLES = 1;
-static const double DEGREES = 1;
-static const double JITTER = 0.3;
-static const double MESSAGE_ROUNDS = 5;
-static const double MESSAGE_AFFINITY = 2;
-static const double UNCAPPED_ITERATIONS = 10;
-static const double LIFT = 1.5;
+/* The correlation that is assumed. Later rounds draw one from a range, and blur the prior by up to
+ * the jitter, in nats: small graphs are each solved by settings of their own. */
+static const double CORRELATION = 0.7, LEAST_CORRELATION = 0.62, CORRELATION_RANGE = 0.3;
+static const double JITTER = 1;
+
+/* No chance passes this, over the root of the number of columns. Later rounds raise it at random.
+ */
+static const double CAP = 1.5, CAP_RANGE = 4;
+
+/* Iterations under the cap, and those that each lift it by a factor; and how decided the rows may
+ * be before each kind ends. */
+static const int CAPPED_ITERATIONS = 40, LIFTING_ITERATIONS = 10;
+static const double LIFT = 1.5, DECIDED_UNDER_CAP = 0.8, DECIDED = 0.99;
+
+/* The share of the last soft placement that stays. Less is quicker, but may oscillate. */
+static const float DAMPING = 0.5F;
+
+static const int BALANCING_ROUNDS = 5;
 
 /* Rough nanoseconds for a multiplication in a product, and for a cell. */
-static const double PRODUCT_WORK = 0.025, CELL_WORK = 6;
+static const double PRODUCT_WORK = 0.015, CELL_WORK = 5;
 
 enum {
     TRAITS = 3 /* degree, triangles and squares */
@@ -131,8 +136,7 @@ static void fill_prior(messages *state, double jitter, bjx_random *random) {
     for (int which = 0; which < state->part_count; which++)
         for (int trait = 0; trait < TRAITS; trait++) {
             double rho = pow(state->correlation, EDGES[trait]);
-            double weight =
-                trait ? CYCLES * rho / (1 - rho * rho) : DEGREES * (rho / (1 - rho * rho) - rho);
+            double weight = rho / (1 - rho * rho) - (trait == 0 ? rho : 0);
             const float *of_cols = state->cols[which].traits[trait];
             for (size_t row = 0; row < soft->rows; row++) {
                 float factor = (float)weight * state->rows[which].traits[trait][row];
@@ -173,8 +177,8 @@ static void find_logits(messages *state) {
                  (bjx_factor){state->cols[which].cells, m, true}, which, state->logits, stride,
                  state->run->stop);
         for (size_t row = 0; row < n; row++) {
-            float echo = (float)(ECHO * state->correlation * state->response *
-                                 state->rows[which].variances[row]);
+            float echo =
+                (float)(state->correlation * state->response * state->rows[which].variances[row]);
             const float *variances = state->cols[which].variances,
                         *earlier = state->earlier + row * stride;
             for (size_t col = 0; col < m; col++)
@@ -186,43 +190,47 @@ static void find_logits(messages *state) {
         state->logits[k] = correlation * state->logits[k] + state->prior[k];
 }
 
+/* The cap's own scaling must not pass into the prices. */
+static void apply_cap(const messages *state) {
+    bjx_soft capped = state->soft;
+    capped.prices = memset(state->half, 0, capped.stride * sizeof(float));
+    for (size_t row = 0; row < capped.rows; row++)
+        if (capped.model->known_col[row] < 0)
+            capped.loops->cap(bjx_soft_row(&capped, row), (float)state->cap, capped.stride);
+    bjx_balance(&capped, BALANCING_ROUNDS, state->run->stop);
+}
+
 /* Returns how decided the rows were before the cap. */
 static double iterate(messages *state) {
     bjx_soft *soft = &state->soft;
+    bjx_stop *stop = state->run->stop;
     size_t stride = soft->stride;
     find_logits(state);
-    for (size_t row = 0; row < soft->rows; row++)
-        bjx_set_soft_row(soft, row, state->logits + row * stride, (float)MESSAGE_AFFINITY);
-    bjx_balance(soft, (int)MESSAGE_ROUNDS, state->run->stop);
-    double decidedness = bjx_decidedness(soft), squares = 0;
-    float *prices = soft->prices;
-    soft->prices = state->half;
-    for (size_t row = 0; row < soft->rows; row++)
-        if (soft->model->known_col[row] < 0)
-            soft->loops->cap(bjx_soft_row(soft, row), (float)state->cap, stride);
-    bjx_balance(soft, (int)MESSAGE_ROUNDS, state->run->stop);
-    soft->prices = prices;
-    float kept = (float)DAMPING, inverse_cap = (float)(1 / state->cap);
-    for (size_t row = 0; row < soft->rows; row++) {
+    for (size_t row = 0; row < soft->rows && !bjx_stop_after(stop, (int64_t)stride); row++)
+        bjx_set_soft_row(soft, row, state->logits + row * stride, BJX_AFFINITY_NATS);
+    bjx_balance(soft, BALANCING_ROUNDS, stop);
+    if (stop->stopped)
+        return 0;
+    double decidedness = bjx_decidedness(soft);
+    apply_cap(state);
+    state->response = 0;
+    for (size_t row = 0; row < soft->rows && !bjx_stop_after(stop, (int64_t)stride); row++) {
         float *point = state->point + row * stride, *earlier = state->earlier + row * stride;
         const float *chances = bjx_soft_row(soft, row);
-        float *free_share = state->half;
         for (size_t col = 0; col < stride; col++) {
-            earlier[col] = kept * earlier[col] + (1 - kept) * point[col];
-            point[col] = kept * point[col] + (1 - kept) * chances[col];
-            float rest = 1 - chances[col] * inverse_cap;
-            free_share[col] = sqrtf(rest > 0 ? rest : 0);
+            earlier[col] = DAMPING * earlier[col] + (1 - DAMPING) * point[col];
+            point[col] = DAMPING * point[col] + (1 - DAMPING) * chances[col];
         }
-        squares += soft->loops->weighted_squares(chances, free_share, stride);
+        state->response += soft->loops->room_under(chances, (float)state->cap, stride);
     }
-    state->response = squares;
     return decidedness;
 }
 
 bjx_demand bjx_demand_of_messages(const bjx_match_model *model) {
     double n = model->rows.count, m = model->cols.count, parts = 1 + model->is_directed;
-    return (bjx_demand){MOST_ITERATIONS * (n * m * (parts * (n + m) * PRODUCT_WORK + CELL_WORK) +
-                                           m * m * m * PRODUCT_WORK),
+    double step = n * m * (parts * (n + m) * PRODUCT_WORK + CELL_WORK);
+    return (bjx_demand){(CAPPED_ITERATIONS + LIFTING_ITERATIONS) * step +
+                            parts * m * m * m * PRODUCT_WORK,
                         sizeof(float) * (6 * n * m + parts * (n * n + m * m) + m * m)};
 }
 
@@ -235,18 +243,21 @@ bjx_error bjx_pass_messages(const bjx_match_model *model, const bjx_qap_run *run
                       .correlation = CORRELATION,
                       .cap = CAP / sqrt(model->cols.count),
                       .response = model->rows.count};
-    BJX_TRY(open_messages(&state, model));
-    fill_prior(&state, attempt->round ? JITTER : 0, &random);
-    for (int step = 0; step < MOST_ITERATIONS && !bjx_must_wind_up(run, attempt); step++) {
-        double decidedness = iterate(&state);
-        if (decidedness > 0.8)
-            break;
+    if (attempt->round > 0) {
+        state.correlation = LEAST_CORRELATION + CORRELATION_RANGE * bjx_random_unit(&random);
+        state.cap *= pow(CAP_RANGE, bjx_random_unit(&random));
     }
-    for (int step = 0; step < UNCAPPED_ITERATIONS && !bjx_must_wind_up(run, attempt); step++) {
+    BJX_TRY(open_messages(&state, model));
+    if (bjx_must_wind_up(run, attempt))
+        return BJX_OK;
+    fill_prior(&state, attempt->round ? JITTER : 0, &random);
+    for (int step = 0; step < CAPPED_ITERATIONS && !bjx_must_wind_up(run, attempt); step++)
+        if (iterate(&state) > DECIDED_UNDER_CAP)
+            break;
+    for (int step = 0; step < LIFTING_ITERATIONS && !bjx_must_wind_up(run, attempt); step++) {
         state.cap *= LIFT;
         state.response = 0;
-        double decidedness = iterate(&state);
-        if (decidedness > 0.99)
+        if (iterate(&state) > DECIDED)
             break;
     }
     return bjx_round_soft(&state.soft, run, attempt->placement, NULL);

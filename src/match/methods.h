@@ -4,6 +4,10 @@
 
 #include "match/model.h"
 
+/* The nats that a unit of affinity counts for in a likelihood. It is less than a link's, since a
+ * user's similarity is seldom as sure. */
+#define BJX_AFFINITY_NATS 2.5F
+
 /* One run of a method, on graphs with at least one row. */
 typedef struct bjx_attempt {
     const bjx_match_options *options;

@@ -49,6 +49,10 @@ bjx_error bjx_count_triangles(bjx_side *side, const bjx_qap_run *run);
 /* The geometric mean of the sizes of a weighted graph's weights, which no outlier moves far. */
 double bjx_typical_weight(const bjx_graph *graph);
 
+static inline bool bjx_has_similarity(const bjx_match_model *model) {
+    return model->similarity || model->sparse_similarity.offsets;
+}
+
 float bjx_similarity(const bjx_match_model *model, int32_t row, int32_t col);
 
 /* The similarity, the agreement of loops, and what `shunned` and `visits` add. */

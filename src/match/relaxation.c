@@ -9,14 +9,13 @@
 #include <math.h>
 #include <string.h>
 
-static const double STEPS = 200;
+static const double STEPS = 100;
 
 /* A step changes a typical logit by this much at first, and by less after the first few. */
-static const double FIRST_STEP = 0.5;
+static const double FIRST_STEP = 0.15;
 static const double STEPS_AT_FULL_LENGTH = 10;
 static const double RELAXATION_ROUNDS = 2;
-static const double MOMENTUM = 0;
-static const double CONCAVITY = 0;
+static const double MOMENTUM = 0.9;
 
 /* Rough nanoseconds in a step, for a cell and for each of its links. */
 static const double CELL_WORK = 4, LINK_WORK = 0.15;
@@ -24,10 +23,9 @@ static const double CELL_WORK = 4, LINK_WORK = 0.15;
 typedef struct relaxation {
     bjx_soft soft;
     float *logits, *residual, *gradient, *velocity;
-    float *squares; /* by row: the mean of the gradient's, under its chances */
     float *scratch; /* two strips for each worker */
     bjx_commutator product;
-    float step, affinity_weight, concavity;
+    float step, affinity_weight;
 } relaxation;
 
 static double work_of_step(const bjx_match_model *model) {
@@ -53,12 +51,13 @@ static void step_row(void *context, size_t row, int worker, bjx_stop *stop) {
     size_t stride = state->soft.stride;
     if (bjx_stop_after(stop, 2 * (int64_t)stride))
         return;
-    float *logits = state->logits + row * stride, *copy = scratch_of(state, worker),
-          step = state->step;
-    const float *gradient = state->gradient + row * stride, *p = bjx_soft_row(&state->soft, row);
-    float *v = state->velocity + row * stride, m = MOMENTUM, c = state->concavity;
-    for (size_t col = 0; col < stride; col++)
-        logits[col] -= v[col] = m * v[col] + step * (gradient[col] - c * p[col]);
+    float *logits = state->logits + row * stride, *velocity = state->velocity + row * stride;
+    float *copy = scratch_of(state, worker), step = state->step;
+    const float *gradient = state->gradient + row * stride;
+    for (size_t col = 0; col < stride; col++) {
+        velocity[col] = (float)MOMENTUM * velocity[col] + step * gradient[col];
+        logits[col] -= velocity[col];
+    }
     memcpy(copy, logits, stride * sizeof *copy);
     bjx_set_soft_row(&state->soft, row, copy, state->affinity_weight);
 }
@@ -100,8 +99,7 @@ bjx_error bjx_relax(const bjx_match_model *model, const bjx_qap_run *run, bjx_at
     for (int step = 0; step < STEPS && !bjx_must_wind_up(run, attempt); step++) {
         double size = find_gradient(&state, workers, run->stop);
         state.step = (float)(FIRST_STEP / sqrt(1 + step / STEPS_AT_FULL_LENGTH) / size);
-        state.affinity_weight += state.step / 2;
-        state.concavity = (float)(CONCAVITY * pow(step / STEPS, 2));
+        state.affinity_weight += (float)(state.step / (1 - MOMENTUM) / 2);
         bjx_parallel_for(soft->rows, workers, run->stop, step_row, &state);
         bjx_balance(soft, (int)RELAXATION_ROUNDS, run->stop);
     }

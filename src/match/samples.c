@@ -11,17 +11,19 @@
 enum {
     CHAINS = 8,
     SAMPLES_PER_CHAIN = 8,
+    MOST_MELTS = 4, /* samples that a chain may throw away */
     SAMPLES = CHAINS * SAMPLES_PER_CHAIN,
 };
 
-/* Each sample cools between these shares of the coldness that the noise calls for. */
-static const double WARM_SHARE = 0.4;
-static const double COOL_SHARE = 0.9;
-static const double SAMPLING_SWEEPS = 6400;
-static const double MOST_SAMPLING_WORK = 4e9;
+/* Each sample thaws, and cools to this share of the coldness that the noise calls for. */
+static const double COOL_SHARE = 0.7;
+
+/* Sweeps for all the samples: more when they shape the answer than when they only rate it. */
+static const double SAMPLING_SWEEPS = 5000;
+static const double RATING_SWEEPS = 640;
+
+/* So cold that the visits alone choose among placements of one score. */
 static const double SETTLING_COLDNESS = 20;
-static const double CONSENSUS = 1;
-static const double BELIEF_POWER = 1;
 
 typedef struct sampler {
     const bjx_match_search *search;
@@ -30,17 +32,31 @@ typedef struct sampler {
     int32_t *samples; /* SAMPLES placements */
 } sampler;
 
+/* Peers that are about as good start some chains, for differences that annealing cannot cross. */
 static void run_chain(void *context, size_t index, int worker, bjx_stop *stop) {
     (void)worker;
     sampler *state = context;
+    const bjx_match_search *search = state->search;
     bjx_chain chain = state->chains[index];
     size_t n = (size_t)chain.model->rows.count;
-    for (size_t k = index * SAMPLES_PER_CHAIN; k < (index + 1) * SAMPLES_PER_CHAIN; k++) {
-        if (k % SAMPLES_PER_CHAIN == 0 && !stop->stopped)
-            bjx_place_chain(&chain, state->search->placement);
-        bjx_anneal(&chain, state->schedule, stop);
-        if (!stop->stopped)
-            memcpy(state->samples + k * n, chain.placement, n * sizeof *chain.placement);
+    bool has_peer = index < BJX_PEERS && bjx_is_near_best(search, search->peer_scores[index]);
+    const int32_t *start = has_peer ? search->peers + index * n : search->placement;
+    bjx_schedule schedule = state->schedule;
+    bool is_lost = true;
+    for (size_t k = 0, melts = 0; k < SAMPLES_PER_CHAIN && !bjx_stop_poll(stop);) {
+        if (is_lost)
+            bjx_place_chain(&chain, start);
+        bjx_anneal(&chain, schedule, stop);
+        is_lost = melts < MOST_MELTS && bjx_has_melted(search, chain.score);
+        if (is_lost) {
+            melts++;
+            schedule.first_coldness *= BJX_COOLING;
+            schedule.last_coldness =
+                bjx_max(schedule.last_coldness, BJX_COOLING * schedule.first_coldness);
+        } else {
+            memcpy(state->samples + (index * SAMPLES_PER_CHAIN + k++) * n, chain.placement,
+                   n * sizeof *start);
+        }
     }
 }
 
@@ -81,9 +97,8 @@ static bjx_error move_to_consensus(bjx_match_search *search, const bjx_graph *vi
     guided.has_affinity = true;
     chain.model = &guided;
     bjx_place_chain(&chain, chain.placement);
-    if (CONSENSUS == 1)
-        bjx_anneal(&chain, (bjx_schedule){search->evidence.coldness, SETTLING_COLDNESS, work},
-                   search->run.stop);
+    bjx_anneal(&chain, (bjx_schedule){search->evidence.coldness, SETTLING_COLDNESS, work},
+               search->run.stop);
     bjx_evidence evidence = bjx_weigh_placement(model, chain.best, search->is_taken);
     if (search->run.stop->stopped || evidence.is_perfect < search->evidence.is_perfect)
         return BJX_OK;
@@ -94,27 +109,30 @@ static bjx_error move_to_consensus(bjx_match_search *search, const bjx_graph *vi
     return BJX_OK;
 }
 
+/* Beliefs see alternatives that no chain can reach. They count if they are of this placement, and
+ * not where triangles mislead them. */
 static void rate_pairs(const bjx_match_search *search, const bjx_graph *visits, float *confidence) {
-    for (int32_t row = 0; row < search->model->rows.count; row++) {
-        int32_t col = search->placement[row], believed = search->believed[row];
-        double belief = believed < 0      ? 1
-                        : believed == col ? search->chances[row]
-                                          : 1 - search->chances[row];
-        confidence[row] =
-            (float)bjx_min(bjx_edge_weight(visits, row, col), pow(belief, BELIEF_POWER));
+    int32_t count = search->model->rows.count, agreeing = 0;
+    for (int32_t row = 0; row < count; row++)
+        agreeing += search->believed[row] == search->placement[row];
+    bool has_beliefs = 2 * agreeing > count && !bjx_is_clustered(search->model);
+    for (int32_t row = 0; row < count; row++) {
+        int32_t col = search->placement[row];
+        double belief = !has_beliefs                   ? 1
+                        : search->believed[row] == col ? search->chances[row]
+                                                       : 1 - search->chances[row];
+        confidence[row] = (float)bjx_min(bjx_edge_weight(visits, row, col), bjx_max(belief, 0));
     }
 }
 
 bjx_error bjx_take_samples(bjx_match_search *search, bool may_move, float *confidence) {
     const bjx_match_model *model = search->model;
     const bjx_qap_run *run = &search->run;
-    double wanted = bjx_min(bjx_work_of_sweeps(model, SAMPLING_SWEEPS), MOST_SAMPLING_WORK);
-    double work = bjx_min(wanted, bjx_work_left(search) / 3), coldness = search->evidence.coldness;
-    search->is_cut_short |= work < wanted;
-    sampler state = {search,
-                     {WARM_SHARE * coldness, COOL_SHARE * coldness, work / SAMPLES},
-                     .samples =
-                         BJX_TAKE(run->workspace, (size_t)SAMPLES * model->rows.count, int32_t)};
+    double work = bjx_allot_sweeps(search, may_move ? SAMPLING_SWEEPS : RATING_SWEEPS);
+    sampler state = {
+        search,
+        {bjx_thawing_coldness(search), COOL_SHARE * search->evidence.coldness, work / SAMPLES},
+        .samples = BJX_TAKE(run->workspace, (size_t)SAMPLES * model->rows.count, int32_t)};
     for (int k = 0; k < CHAINS; k++)
         state.chains[k] =
             bjx_take_chain(model, &search->chain, bjx_random_bits(&search->random), run->workspace);
@@ -126,8 +144,7 @@ bjx_error bjx_take_samples(bjx_match_search *search, bool may_move, float *confi
         return BJX_OK;
     bjx_graph visits;
     BJX_TRY(count_visits(&state, &visits, run->fault));
-    bjx_error error =
-        may_move && CONSENSUS ? move_to_consensus(search, &visits, work / CHAINS) : BJX_OK;
+    bjx_error error = may_move ? move_to_consensus(search, &visits, work / CHAINS) : BJX_OK;
     rate_pairs(search, &visits, confidence);
     bjx_graph_free(&visits);
     return error;

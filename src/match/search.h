@@ -6,6 +6,9 @@
 #include "match/evidence.h"
 #include "match/methods.h"
 
+#define BJX_PEERS 4
+#define BJX_COOLING 1.25
+
 typedef struct bjx_match_search {
     const bjx_match_model *model;
     const bjx_match_options *options;
@@ -19,8 +22,13 @@ typedef struct bjx_match_search {
     double score; /* -inf before the first offer */
     bjx_evidence evidence;
     const char *found_by;
+    bool is_confirmed; /* two attempts have given much the same */
 
-    /* The most decided beliefs of any method: a column for each row, and its chance. */
+    /* The best placements that have lost to another, one after the other. */
+    int32_t *peers;
+    double peer_scores[BJX_PEERS];
+
+    /* From the last method that had beliefs: a column or -1 for each row, and its chance. */
     int32_t *believed;
     float *chances;
 
@@ -33,39 +41,56 @@ bjx_error bjx_open_search(bjx_match_search *search);
 /* Completes the placement, and keeps it if it is the best. */
 void bjx_offer(bjx_match_search *search, int32_t *placement, const char *found_by);
 
-/* Runs a method in `share` of the time that is left, anneals its placement for `polish` rough
- * nanoseconds, and offers that. */
+/* Runs a method in `share` of the time that is left, and offers its placement. Unless `polish` is
+ * 0, that is first annealed for so many rough nanoseconds, and merged with the best. */
 bjx_error bjx_try_method(bjx_match_search *search, bjx_match_step method, const char *name,
                          int round, double share, double polish);
 
-/* Anneals the best placement. */
-void bjx_polish(bjx_match_search *search);
+/* Anneals the best placement, for as long as that pays. */
+bjx_error bjx_polish(bjx_match_search *search);
 
 /* Whether no placement can score more. */
 bool bjx_is_unbeatable(const bjx_match_search *search);
 
-/* Whether the evidence alone shows that the graphs are related. */
+/* Whether the evidence alone shows that the graphs are related; and with a margin for graphs that
+ * are not quite random. */
+bool bjx_seems_related(const bjx_match_search *search);
 bool bjx_is_plainly_related(const bjx_match_search *search);
+
+/* Whether a score is as good as the best, for all that a search can tell; and whether it is so much
+ * worse that the chain which gave it should start BJX_COOLING times colder. */
+bool bjx_is_near_best(const bjx_match_search *search, double score);
+bool bjx_has_melted(const bjx_match_search *search, double score);
 
 /* The nanoseconds of annealing in which each row is proposed `sweeps` times. */
 double bjx_work_of_sweeps(const bjx_match_model *model, double sweeps);
 
-/* In nanoseconds; infinite without a limit. */
-static inline double bjx_work_left(const bjx_match_search *search) {
-    return 1e9 * (search->run.stop->deadline - bjx_now());
-}
+/* The same, but less if the answer is clear or time is short, and never past a few seconds. */
+double bjx_allot_sweeps(bjx_match_search *search, double sweeps);
+
+/* The coldness at which loosely held pairs come apart, while the rest stay. */
+double bjx_thawing_coldness(const bjx_match_search *search);
 
 void bjx_report_stage(const bjx_match_search *search, const char *stage);
 
 /* The default method. */
 bjx_error bjx_choose_and_run(bjx_match_search *search);
 
+typedef enum bjx_standing {
+    BJX_UNTESTED, /* there was no need, or no time */
+    BJX_STANDS_OUT,
+    BJX_HAS_RIVAL,
+} bjx_standing;
+
 /* Searches again, away from the best placement. Unrelated graphs have many placements about as
- * good as their best, and related ones have none. */
-bjx_error bjx_stands_out(bjx_match_search *search, bool *stands_out);
+ * good as their best, and related ones have none. A better placement replaces the best. */
+bjx_error bjx_test_standing(bjx_match_search *search, bjx_standing *standing);
 
 /* Samples placements near the best, for the chance of each of its pairs. If it `may_move`, the
  * placement first goes to the pairs that the samples agree on. */
 bjx_error bjx_take_samples(bjx_match_search *search, bool may_move, float *confidence);
+
+/* Lowers the confidence of the pairs that a symmetry of either graph leaves to chance. */
+bjx_error bjx_allow_for_symmetry(const bjx_match_search *search, float *confidence);
 
 #endif
