@@ -22,3 +22,7 @@ assert len(bijex.tsp(bijex.read("capitals.csv")).tour) == 24
 
 a, b, truth = bijex.generate("random", 50, noise=0)
 assert bijex.match(a, b).mapping.tolist() == truth.tolist()
+assert bijex.match(a, b, method="gnn").common_edges == bijex.match(a, b).common_edges
+
+model = bijex.train("match", nodes=20, degree=4, steps=2)
+assert bijex.sweep(nodes=20, degree=4, noise=0, trials=1, model=model).rows[0].regime == "easy"

@@ -27,6 +27,7 @@ SHARED_CALLS = {
     "assign_batch": partial(bijex.assign_batch, COSTS),
     "qap": partial(bijex.qap, FLOW, DISTANCE, method="2opt", runs=6, seed=3),
     "tsp": partial(bijex.tsp, points=POINTS, runs=4, seed=3),
+    "sweep": partial(bijex.sweep, nodes=20, degree=4, noise=[0, 0.2, 0.4], methods="gnn", trials=2),
 }
 
 
@@ -34,6 +35,8 @@ def contents(value):
     """Plain values, which == can compare."""
     if isinstance(value, bijex.Assignment):
         return value.status, value.pairs, value.total
+    if isinstance(value, bijex.Sweep):
+        return value.status, [row._replace(seconds=0) for row in value.rows]
     if isinstance(value, list | tuple):
         return [contents(item) for item in value]
     if isinstance(value, dict):
@@ -150,6 +153,8 @@ def test_problems_and_answers_pickle(root):
         bijex.tsp(read[1]),
         bijex.generate("random", 20),
         bijex.match(*bijex.generate("random", 20)[:2]),
+        bijex.train("match", nodes=10, degree=3, steps=1),
+        SHARED_CALLS["sweep"](),
         bijex.verify(table, bijex.assign(table)),
     ]
     for value in [*read, table, bijex.read(pairs), *answers]:

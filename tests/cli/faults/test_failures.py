@@ -15,12 +15,15 @@ FILES = "--output out.json --plot out.svg"
 PLAN = "telescopes/costs.csv --sensors telescopes/sensors.csv --tasks telescopes/tasks.csv"
 WORKSHOP = "workshop_flow.csv workshop_distance.csv"
 
+TINY = "--nodes 6 --degree 2 --threads 1"
+
 WRITING = {
     "assign": f"assign telescopes/costs.csv {FILES}",
     "plan": f"plan {PLAN} --previous plan.json {FILES}",
     "qap": f"qap {WORKSHOP} --fixed fixed.csv --method 2opt --output out.json",
     "tsp": f"tsp coordinates.tsp {FILES}",
     "match": f"match pairs.csv pairs.csv {FILES}",
+    "train": f"train match {TINY} --layers 1 --width 2 --steps 1 --output out.safetensors",
 }
 OTHERS = {
     "batch": "assign stack.npy coordinate.mtx pairs.csv --output out.csv",
@@ -30,6 +33,8 @@ OTHERS = {
     "follow": "plan pairs.csv --follow",
     "places": "tsp places.csv --method christofides --output out.tour",
     "generate": "generate regular --nodes 6 --degree 3 --output pair",
+    "model": "tsp places.csv --method gnn --model tsp.safetensors --output out.csv",
+    "sweep": f"sweep {TINY} --noise 0 --methods gnn --trials 1 --plot -",
     "verify pairs": "verify telescopes/costs.csv named.json",
     "verify plan": "verify telescopes/costs.csv plan.csv --tasks telescopes/tasks.csv",
     "verify placement": f"verify {WORKSHOP} placement.csv",

@@ -73,6 +73,12 @@ PAST = {
     "lowrank": ("match FILE FILE --method lowrank", path_graph(5001), "5000"),
     "match by faq": ("match FILE FILE --method faq", path_graph(10_001), "10000"),
     "match by sdp": ("match FILE FILE --method sdp", path_graph(301), "300"),
+    "gnn": ("tsp FILE --method gnn", scattered(10_001, 2), "10000"),
+    "dense model": ("match FILE FILE --method gnn --model poster-random", path_graph(2049), "2048"),
+    "train": ("train match --nodes 2049", text(""), "2048"),
+    "layers": ("train match --layers 65", text(""), "64"),
+    "sweep": ("sweep --degree 1:40:1 --noise 0:1:0.01", text(""), "10000"),
+    "trials": ("sweep --trials 10001", text(""), "10000"),
     "name": ("plan FILE", text(f"task,A\n{'n' * 4001},1\n"), "4000"),
     "number": ("assign FILE", text(f"1 2\n3 0.{'1' * 1200}\n"), "1200"),
     "empty rows": ("assign FILE", text(MTX + "2000100 2000100 1\n1 1 1\n"), "2000100"),
@@ -103,6 +109,8 @@ AT = {
     "exact": ("qap FILE --method exact --time-limit 2", scattered(2, 256, 256), 1000, 20),
     "tsp": ("tsp FILE --time-limit 20", scattered(2_000_000, 2), 2000, 60),
     "christofides": ("tsp FILE --method christofides", scattered(30_000, 2), 1000, 60),
+    "gnn": ("tsp FILE --method gnn", scattered(10_000, 2), 1000, 60),
+    "train": ("train match --nodes 2048 --steps 1 --batch 1 --time-limit 20", text(""), 4000, 60),
     "match": ("match FILE FILE --time-limit 40", path_graph(10_000_000), 11_000, 60),
 }
 
