@@ -31,7 +31,7 @@ typedef enum bjx_training_graphs {
 
 typedef enum bjx_objective {
     BJX_OBJECTIVE_LABELS, /* imitate the known answers */
-    BJX_OBJECTIVE_LENGTH, /* shorten the tours that the network samples, by REINFORCE */
+    BJX_OBJECTIVE_LENGTH, /* shorten the tours that its own search finds */
 } bjx_objective;
 
 #define BJX_OBJECTIVE_NAMES "labels", "length"

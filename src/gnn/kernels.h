@@ -25,6 +25,7 @@ typedef struct bjx_product_kernels {
     /* Of `count` floats, a multiple of BJX_PADDING. */
     float (*dot)(const float *x, const float *y, size_t count);
     void (*add_scaled)(float *to, float scale, const float *x, size_t count);
+    void (*move_scaled)(float *to, float scale, float *x, size_t count); /* also zeroes `x` */
 } bjx_product_kernels;
 
 /* What follows a layer's linear map: a bias, ReLU on the first half of the channels, and then

@@ -19,6 +19,8 @@ enum {
 };
 
 static size_t band_height(size_t products_per_row, size_t rows_left) {
+    if (products_per_row * rows_left < PRODUCTS_PER_BAND)
+        return rows_left;
     size_t height = LEAST_BAND_ROWS + PRODUCTS_PER_BAND / (products_per_row + 1);
     return height < rows_left ? height : rows_left;
 }

@@ -116,4 +116,12 @@ static void add_scaled(float *to, float scale, const float *x, size_t count) {
         store(to + k, load(to + k) + scale * load(x + k));
 }
 
-const bjx_product_kernels BJX_SIMD_NAME(bjx_products) = {dense, sparse, dot, add_scaled};
+static void move_scaled(float *to, float scale, float *x, size_t count) {
+    for (size_t k = 0; k < count; k += LANES) {
+        store(to + k, load(to + k) + scale * load(x + k));
+        store(x + k, fill(0));
+    }
+}
+
+const bjx_product_kernels BJX_SIMD_NAME(bjx_products) = {dense, sparse, dot, add_scaled,
+                                                         move_scaled};

@@ -1,8 +1,5 @@
 #include "gnn/siamese.h"
 
-#include "base/status.h"
-#include "bijex/assign.h"
-
 #include <math.h>
 
 /* More sweeps balance sharp scores better, and cost a tenth of a round each. */
@@ -20,16 +17,16 @@ typedef struct carrier {
 } carrier;
 
 static carrier take_carrier(const bjx_pass *pass, const bjx_siamese *pair) {
-    size_t rows = pair->a.family.node_count, cols = pair->b.family.node_count;
+    size_t in_a = pair->a.family.node_count, in_b = pair->b.family.node_count;
     double entries =
         (double)bjx_entry_count(&pair->a.family) * (double)bjx_entry_count(&pair->b.family);
     carrier made = {.edge_unit =
-                        (float)(BJX_SCORE_PER_EDGE * sqrt(entries / (double)(rows * cols)))};
-    made.half = bjx_take_zeros(pass->workspace, rows, cols);
-    made.turned = bjx_take_zeros(pass->workspace, cols, rows);
+                        (float)(BJX_SCORE_PER_EDGE * sqrt(entries / (double)(in_a * in_b)))};
+    made.half = bjx_take_zeros(pass->workspace, in_a, in_b);
+    made.turned = bjx_take_zeros(pass->workspace, in_b, in_a);
     if (pass->model->shape.rounds) {
-        made.carried = bjx_take_signal(pass->workspace, cols, rows);
-        made.sum = bjx_take_signal(pass->workspace, cols, rows);
+        made.carried = bjx_take_signal(pass->workspace, in_b, in_a);
+        made.sum = bjx_take_signal(pass->workspace, in_b, in_a);
     }
     return made;
 }
@@ -189,16 +186,16 @@ static bool undo_embeddings(const bjx_pass *pass, const bjx_siamese *pair, bjx_s
 
 bool bjx_learn_from_pair(const bjx_pass *pass, bjx_siamese *pair, const int64_t *truth,
                          double *loss) {
-    size_t rows = pair->scores.rows, cols = pair->scores.cols, known = 0;
+    size_t in_a = pair->scores.rows, in_b = pair->scores.cols, known = 0;
     int rounds = pass->model->shape.rounds;
     undoing self = {.with = take_carrier(pass, pair)};
-    self.by_scores = bjx_take_zeros(pass->workspace, rows, cols);
-    self.by_later = bjx_take_zeros(pass->workspace, rows, cols);
-    self.by_first = bjx_take_zeros(pass->workspace, rows, cols);
-    self.turned_chances = bjx_take_zeros(pass->workspace, cols, rows);
+    self.by_scores = bjx_take_zeros(pass->workspace, in_a, in_b);
+    self.by_later = bjx_take_zeros(pass->workspace, in_a, in_b);
+    self.by_first = bjx_take_zeros(pass->workspace, in_a, in_b);
+    self.turned_chances = bjx_take_zeros(pass->workspace, in_b, in_a);
     if (pass->workspace->failed)
         return false;
-    for (size_t row = 0; row < rows; row++)
+    for (size_t row = 0; row < in_a; row++)
         known += truth[row] >= 0;
     *loss = 0;
     for (int round = rounds; round >= 0; round--) {
@@ -211,40 +208,4 @@ bool bjx_learn_from_pair(const bjx_pass *pass, bjx_siamese *pair, const int64_t 
     }
     add_signal(self.by_scores, 1, self.by_first);
     return undo_embeddings(pass, pair, self.by_scores);
-}
-
-static bjx_matrix matrix_of(bjx_signal signal) {
-    return (bjx_matrix){.values = signal.values,
-                        .dtype = BJX_FLOAT32,
-                        .rows = signal.rows,
-                        .cols = signal.cols,
-                        .stride = signal.stride};
-}
-
-bjx_error bjx_choose_partners(const bjx_pass *pass, const bjx_siamese *pair, int64_t *mapping,
-                              bjx_fault *fault) {
-    size_t rows = pair->a.nodes.rows;
-    bjx_assignment answer = {0};
-    answer.rows = BJX_TAKE(pass->workspace, rows, int64_t);
-    answer.cols = BJX_TAKE(pass->workspace, rows, int64_t);
-    if (pass->workspace->failed)
-        return bjx_out_of_memory(fault);
-    bjx_assign_options options = {.maximize = pair->scores.values != NULL,
-                                  .control = bjx_control_within(pass->stop)};
-    bjx_matrix scores = matrix_of(pair->scores);
-    bjx_matrix a = matrix_of(pair->a.nodes), b = matrix_of(pair->b.nodes);
-    /* Up to a term for each node, a squared distance is minus twice the score. */
-    bjx_error error = pair->scores.values ? bjx_assign(&scores, &options, pass->workspace, &answer)
-                                          : bjx_assign_points(&a, &b, BJX_SQEUCLIDEAN, &options,
-                                                              pass->workspace, &answer);
-    if (error == BJX_OUT_OF_MEMORY)
-        return bjx_out_of_memory(fault);
-    if (error != BJX_OK || answer.status == BJX_INFEASIBLE)
-        return bjx_invalid(fault,
-                           "the model's scores overflow; train it with a lower learning rate");
-    for (size_t row = 0; row < rows; row++)
-        mapping[row] = -1;
-    for (size_t k = 0; k < answer.pair_count; k++)
-        mapping[answer.rows[k]] = answer.cols[k];
-    return BJX_OK;
 }

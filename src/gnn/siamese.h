@@ -35,8 +35,4 @@ bool bjx_score_pair(const bjx_pass *pass, bjx_siamese *pair);
 bool bjx_learn_from_pair(const bjx_pass *pass, bjx_siamese *pair, const int64_t *truth,
                          double *loss);
 
-/* Writes the mapping of the highest total score. */
-bjx_error bjx_choose_partners(const bjx_pass *pass, const bjx_siamese *pair, int64_t *mapping,
-                              bjx_fault *fault);
-
 #endif

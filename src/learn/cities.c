@@ -8,98 +8,112 @@
 enum {
     FEWEST_CITIES = 4,
     EXAM_BEAM = 40,
-    SAMPLED_TOURS = 16 /* their mean length is the baseline, which more of them steady */
+    SAMPLED_TOURS = 8, /* more steady their mean length, which is the baseline */
+    SAMPLING_BEAM = 4
 };
+
+/* Each edge's log-odds move by up to this much in a sample. More explores, and strays further. */
+static const float SHAKE = 1;
+
+/* The weight of the wish that each city's chances sum to two. Without it they all drift to 1. */
+static const float DEGREE_WEIGHT = 0.05F;
 
 static double length_of(const bjx_cities *cities, const int64_t *tour) {
     return bjx_measure_tour(cities, tour, false, NULL).total.value;
 }
 
-/* The policy: from each city, go to an unvisited neighbour with odds of exp(score). */
-typedef struct sampler {
-    const bjx_cities *cities;
-    const bjx_tour_scores *edges;
-    uint64_t *visited;
-    float *odds; /* by edge; 0 for those that lead to visited cities */
-    float *slopes;
-} sampler;
-
-/* Returns the sum of the odds. */
-static float weigh_choices(const sampler *self, size_t first, size_t end) {
-    const int32_t *neighbors = self->edges->cities.family.neighbors;
-    const float *scores = self->edges->scores;
-    float peak = -INFINITY, sum = 0;
-    for (size_t k = first; k < end; k++) {
-        self->odds[k] = !(self->visited[neighbors[k] / 64] >> (neighbors[k] % 64) & 1);
-        peak = self->odds[k] > 0 && scores[k] > peak ? scores[k] : peak;
-    }
-    for (size_t k = first; k < end; k++)
-        sum += self->odds[k] = self->odds[k] > 0 ? bjx_exp(scores[k] - peak) : 0;
-    return sum;
+static void list_successors(const int64_t *tour, int32_t count, int32_t *next) {
+    for (int32_t place = 0; place < count; place++)
+        next[tour[place]] = (int32_t)tour[(place + 1) % count];
 }
 
-/* Adds `weight` times the slope of the choice's log-probability. */
-static int32_t sample_next(const sampler *self, int32_t city, float weight, bjx_random *random) {
-    const bjx_family *family = &self->edges->cities.family;
-    size_t first = family->offsets[city], end = family->offsets[city + 1], chosen = first;
-    float sum = weigh_choices(self, first, end), left = (float)bjx_random_unit(random) * sum;
-    if (sum == 0)
-        return bjx_nearest_unvisited(self->cities, city, self->visited);
-    for (size_t k = first; k < end; k++) {
-        chosen = self->odds[k] > 0 && left >= 0 ? k : chosen;
-        left -= self->odds[k];
-        self->slopes[k] -= weight * self->odds[k] / sum;
-    }
-    self->slopes[chosen] += weight;
-    return family->neighbors[chosen];
+/* Tours that the network's own search finds when its odds are shaken. */
+typedef struct samples {
+    const bjx_family *family;
+    float *chances;  /* by edge, unshaken */
+    float *excesses; /* by city: the sum of its chances, less two */
+    int32_t *next[SAMPLED_TOURS];
+    double lengths[SAMPLED_TOURS], mean;
+} samples;
+
+static float shaken(float chance, bjx_random *random) {
+    float kept = chance * bjx_exp(-SHAKE * (float)bjx_random_unit(random));
+    return kept / (kept + (1 - chance) * bjx_exp(-SHAKE * (float)bjx_random_unit(random)));
 }
 
-/* Returns the tour's length. */
-static double sample_tour(const sampler *self, float weight, bjx_random *random) {
-    int32_t count = self->cities->count, start = bjx_random_below(random, count), city = start;
-    memset(self->visited, 0, (size_t)(count + 63) / 64 * sizeof *self->visited);
-    double length = 0;
-    for (int32_t place = 1; place < count; place++) {
-        self->visited[city / 64] |= (uint64_t)1 << (city % 64);
-        int32_t next = sample_next(self, city, weight, random);
-        length += bjx_distance(self->cities, city, next);
-        city = next;
-    }
-    return length + bjx_distance(self->cities, city, start);
-}
-
-/* Samples the same tours twice: to measure them, and then to favour the shorter. Returns their
- * mean length. */
-static double reinforce(const sampler *self, bjx_random random) {
-    double lengths[SAMPLED_TOURS], mean = 0;
-    bjx_random replay = random;
-    memset(self->slopes, 0, bjx_entry_count(&self->edges->cities.family) * sizeof *self->slopes);
+static bool sample_tours(const bjx_pass *pass, const bjx_cities *cities, bjx_random *random,
+                         samples *drawn) {
+    size_t entries = bjx_entry_count(drawn->family);
+    float *chances = BJX_TAKE(pass->workspace, entries, float);
+    int64_t *tour = BJX_TAKE(pass->workspace, cities->count, int64_t);
     for (int k = 0; k < SAMPLED_TOURS; k++)
-        mean += (lengths[k] = sample_tour(self, 0, &random)) / SAMPLED_TOURS;
-    for (int k = 0; mean != 0 && k < SAMPLED_TOURS; k++)
-        sample_tour(self, (float)((lengths[k] - mean) / fabs(mean) / SAMPLED_TOURS), &replay);
-    return mean;
+        drawn->next[k] = BJX_TAKE(pass->workspace, cities->count, int32_t);
+    bjx_mark mark = pass->workspace->top;
+    for (int k = 0; !pass->workspace->failed && k < SAMPLED_TOURS; k++) {
+        for (size_t edge = 0; edge < entries; edge++)
+            chances[edge] = shaken(drawn->chances[edge], random);
+        bjx_beam_job job = {cities, drawn->family, chances, bjx_random_below(random, cities->count),
+                            SAMPLING_BEAM};
+        if (!bjx_search_beam(&job, tour, pass->workspace, pass->stop))
+            return false;
+        bjx_rewind(pass->workspace, mark);
+        list_successors(tour, cities->count, drawn->next[k]);
+        drawn->lengths[k] = length_of(cities, tour);
+        drawn->mean += drawn->lengths[k] / SAMPLED_TOURS;
+    }
+    return !pass->workspace->failed;
 }
 
+/* The slope of the mean length by an edge's chance is estimated by the covariance of the length
+ * with that edge's use. */
+static float slope_by_chance(const samples *drawn, int32_t from, int32_t to) {
+    double covariance = 0;
+    for (int k = 0; drawn->mean != 0 && k < SAMPLED_TOURS; k++)
+        if (drawn->next[k][from] == to || drawn->next[k][to] == from)
+            covariance += (drawn->lengths[k] - drawn->mean) / fabs(drawn->mean) / SAMPLED_TOURS;
+    float excess = drawn->excesses[from] + drawn->excesses[to];
+    return (float)covariance + DEGREE_WEIGHT * excess / (float)drawn->family->node_count;
+}
+
+static bool reinforce(const bjx_pass *pass, const bjx_cities *cities, const bjx_tour_scores *edges,
+                      bjx_random *random, float *slopes, double *mean_length) {
+    const bjx_family *family = &edges->cities.family;
+    samples drawn = {.family = family, .chances = slopes};
+    drawn.excesses = BJX_TAKE(pass->workspace, cities->count, float);
+    bjx_edge_chances(pass->model, edges, drawn.chances);
+    if (!sample_tours(pass, cities, random, &drawn))
+        return false;
+    for (int32_t city = 0; city < cities->count; city++) {
+        drawn.excesses[city] = -2;
+        for (size_t k = family->offsets[city]; k < family->offsets[city + 1]; k++)
+            drawn.excesses[city] += drawn.chances[k];
+    }
+    for (int32_t city = 0; city < cities->count; city++)
+        for (size_t k = family->offsets[city]; k < family->offsets[city + 1]; k++)
+            slopes[k] = drawn.chances[k] * (1 - drawn.chances[k]) *
+                        slope_by_chance(&drawn, city, family->neighbors[k]);
+    *mean_length = drawn.mean;
+    return true;
+}
+
+/* From `tour` or, if that is NULL, from the lengths of the network's own. */
 static bool learn(const bjx_pass *pass, const bjx_cities *cities, const int64_t *tour,
                   bjx_random random, double *loss) {
     bjx_tour_scores edges;
     int rounds = bjx_random_below(&random, pass->model->shape.rounds + 1);
     if (!bjx_score_cities(pass, cities, rounds, &edges))
         return false;
-    size_t entries = bjx_entry_count(&edges.cities.family);
-    sampler policy = {.cities = cities, .edges = &edges};
-    policy.visited = BJX_TAKE(pass->workspace, cities->count / 64 + 1, uint64_t);
-    policy.odds = BJX_TAKE(pass->workspace, entries, float);
-    policy.slopes = BJX_TAKE(pass->workspace, entries, float);
+    float *slopes = BJX_TAKE(pass->workspace, bjx_entry_count(&edges.cities.family), float);
     int32_t *next = BJX_TAKE(pass->workspace, cities->count, int32_t);
     if (pass->workspace->failed)
         return false;
-    for (int32_t place = 0; tour && place < cities->count; place++)
-        next[tour[place]] = (int32_t)tour[(place + 1) % cities->count];
-    *loss =
-        tour ? bjx_tour_loss(pass->model, &edges, next, policy.slopes) : reinforce(&policy, random);
-    return bjx_score_edges_back(pass, &edges, policy.slopes);
+    if (tour) {
+        list_successors(tour, cities->count, next);
+        *loss = bjx_tour_loss(pass->model, &edges, next, slopes);
+    } else if (!reinforce(pass, cities, &edges, &random, slopes, loss)) {
+        return false;
+    }
+    return bjx_score_edges_back(pass, &edges, slopes);
 }
 
 static bjx_error work_on_example(const bjx_course *course, const bjx_exercise *exercise,

@@ -1,6 +1,6 @@
 /* Lessons and exams in matching. */
 #include "base/status.h"
-#include "gnn/siamese.h"
+#include "gnn/partners.h"
 #include "learn/course.h"
 
 #include <inttypes.h>

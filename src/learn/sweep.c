@@ -104,11 +104,13 @@ static bjx_error lay_out(bjx_sweep_options *o, bjx_sweep *sweep, bjx_workspace *
                          bjx_fault *fault) {
     uint64_t checksum = 0;
     BJX_TRY(check_options(o, fault));
-    BJX_TRY(sum_model(o->model, &checksum, fault));
+    for (size_t k = 0; k < o->method_count; k++)
+        if (o->methods[k] == BJX_MATCH_GNN)
+            BJX_TRY(sum_model(o->model, &checksum, fault));
     o->degrees = copy_axis(o->degrees, &o->degree_count, workspace);
     o->noises = copy_axis(o->noises, &o->noise_count, workspace);
     size_t count = o->degree_count * o->noise_count * o->method_count;
-    bjx_sweep_row *rows = workspace->failed ? NULL : calloc(count, sizeof *rows);
+    bjx_sweep_row *rows = workspace->failed || !count ? NULL : calloc(count, sizeof *rows);
     if (!rows)
         return bjx_out_of_memory(fault);
     for (size_t k = 0; k < count; k++) {

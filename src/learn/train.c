@@ -15,7 +15,7 @@ enum {
 };
 
 /* The time between checkpoints doubles from the first of these up to the second. */
-static const double FIRST_CHECKPOINT_SECONDS = 0.1, CHECKPOINT_SECONDS = 10;
+static const double FIRST_CHECKPOINT_SECONDS = 0.01, CHECKPOINT_SECONDS = 10;
 
 static const double WARM_UP_SHARE = 0.02;
 static const float MEAN_DECAY = 0.9F;
@@ -26,7 +26,7 @@ static const float LARGEST_NORM[] = {2, 40};
 
 /* Where one instance is worked on. */
 typedef struct desk {
-    float *gradient;
+    float *gradient; /* zero between instances */
     double result;
     bjx_error error;
     bjx_fault fault;
@@ -86,8 +86,6 @@ static void work_at_desk(void *context, size_t index, int worker, bjx_stop *stop
     place->error = BJX_OK;
     if (stop->stopped)
         return;
-    if (pass.gradient)
-        memset(pass.gradient, 0, self->model->size * sizeof *pass.gradient);
     bjx_exercise exercise = draw_exercise(self, self->first + index);
     place->error =
         (self->model->shape.task == BJX_TASK_MATCH ? bjx_work_on_graphs : bjx_work_on_cities)(
@@ -102,8 +100,8 @@ static bjx_error add_clipped(trainer *self, const desk *place) {
     if (!isfinite(norm) || !isfinite((float)place->result))
         return bjx_invalid(self->fault, "training diverged at step %lld; lower the learning rate",
                            (long long)self->model->step + 1);
-    BJX_PRODUCTS->add_scaled(self->gradient, norm > largest ? largest / norm : 1, place->gradient,
-                             size);
+    BJX_PRODUCTS->move_scaled(self->gradient, norm > largest ? largest / norm : 1, place->gradient,
+                              size);
     return BJX_OK;
 }
 
@@ -133,8 +131,10 @@ static bjx_error work_through(trainer *self, bool is_exam, uint64_t first, size_
 /* By squaring, since pow rounds differently from one system to the next. */
 static double power_of(double base, int64_t exponent) {
     double power = 1;
-    for (; exponent; exponent /= 2, base *= base)
+    for (; exponent; exponent /= 2) {
         power *= exponent % 2 ? base : 1;
+        base *= base;
+    }
     return power;
 }
 
@@ -317,7 +317,7 @@ static bjx_error open_desks(trainer *self) {
     self->desks = BJX_TAKE(&self->own, self->desk_count, desk);
     self->gradient = BJX_TAKE(&self->own, model->size, float);
     for (size_t k = 0; self->desks && k < self->desk_count; k++)
-        self->desks[k].gradient = BJX_TAKE(&self->own, model->size, float);
+        self->desks[k].gradient = bjx_take_zeros(&self->own, 1, model->size).values;
     for (int layer = 1; layer < model->shape.layers; layer++) {
         bjx_signal theta = bjx_theta_in(model, layer, model->weights);
         self->transposed[layer] = bjx_take_zeros(&self->own, theta.cols, theta.rows);

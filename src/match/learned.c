@@ -1,6 +1,6 @@
 /* The siamese graph neural network, as a method. */
 #include "base/status.h"
-#include "gnn/siamese.h"
+#include "gnn/partners.h"
 #include "match/methods.h"
 
 /* The score of a pair that the known ones rule out. */

@@ -6,10 +6,13 @@
 
 #include "base/random.h"
 
-#include <stdlib.h>
-
 /* No edge is surer than this either way, so that the beam can overrule the network. */
 static const float LEAST_DOUBT = 0.02F;
+
+/* The cheapest edges of a city that are tried. Each step takes time in the square of this. */
+enum {
+    MOST_ROADS = 32
+};
 
 typedef struct road {
     double distance;
@@ -40,7 +43,7 @@ typedef struct beam {
     const bjx_beam_job *job;
     size_t words; /* in a set of cities */
     uint64_t *city_keys;
-    road *roads;   /* beside the family's `neighbors`, but each city's cheapest first */
+    road *roads;   /* a row for each city, cheapest first */
     float dearest; /* the toll between cities that are not neighbours */
 
     path *paths, *offers;
@@ -49,16 +52,20 @@ typedef struct beam {
     int32_t *slots; /* a hash table of offers, or -1 */
     size_t slot_mask;
     float *scores;
-    outlook *outlooks; /* by road of one city */
-    step *steps;       /* `width` for each length of path */
+    step *steps; /* `width` for each length of path */
 } beam;
 
 static bool has_city(const uint64_t *set, int32_t city) {
     return set[city / 64] >> (city % 64) & 1;
 }
 
-static size_t most_offers(const bjx_family *family, int32_t city) {
-    return family->offsets[city + 1] - family->offsets[city];
+static size_t road_count(const beam *self, int32_t city) {
+    size_t edges = self->job->family->offsets[city + 1] - self->job->family->offsets[city];
+    return edges < MOST_ROADS ? edges : MOST_ROADS;
+}
+
+static road *roads_of(const beam *self, int32_t city) {
+    return self->roads + city * (MOST_ROADS + 1);
 }
 
 static void offer(beam *self, int32_t parent, road taken, float toll, float ends) {
@@ -101,12 +108,11 @@ int32_t bjx_nearest_unvisited(const bjx_cities *cities, int32_t from, const uint
 }
 
 static outlook look_from(const beam *self, int32_t city, const uint64_t *visited, int32_t end) {
-    const size_t *offsets = self->job->family->offsets;
+    const road *last = roads_of(self, city) + road_count(self, city);
     float cheapest[2] = {self->dearest, self->dearest}, to_end = self->dearest;
     float onward = self->dearest;
     int found = 0;
-    for (const road *next = self->roads + offsets[city];
-         found < 2 && next < self->roads + offsets[city + 1]; next++) {
+    for (const road *next = roads_of(self, city); found < 2 && next < last; next++) {
         bool is_unvisited = !has_city(visited, next->to);
         if (is_unvisited || next->to == self->job->start)
             cheapest[found++] = next->toll;
@@ -123,19 +129,20 @@ static size_t extend(beam *self, int32_t parent) {
     const bjx_beam_job *job = self->job;
     const uint64_t *visited = self->visited + parent * self->words;
     int32_t city = self->paths[parent].city;
-    const road *roads = self->roads + job->family->offsets[city];
-    size_t count = most_offers(job->family, city);
+    const road *roads = roads_of(self, city);
+    size_t count = road_count(self, city);
+    outlook outlooks[MOST_ROADS];
     float lost = 0, at_start = look_from(self, job->start, visited, -1).onward;
     for (size_t k = 0; k < count; k++)
         if (!has_city(visited, roads[k].to)) {
-            self->outlooks[k] = look_from(self, roads[k].to, visited, city);
-            lost += self->outlooks[k].after - self->outlooks[k].before;
+            outlooks[k] = look_from(self, roads[k].to, visited, city);
+            lost += outlooks[k].after - outlooks[k].before;
         }
     bool is_stuck = true;
     for (size_t k = 0; k < count; k++)
         if (!has_city(visited, roads[k].to)) {
-            offer(self, parent, roads[k], roads[k].toll + lost - self->outlooks[k].after,
-                  at_start + self->outlooks[k].onward);
+            offer(self, parent, roads[k], roads[k].toll + lost - outlooks[k].after,
+                  at_start + outlooks[k].onward);
             is_stuck = false;
         }
     if (!is_stuck)
@@ -202,7 +209,7 @@ static size_t slots_for(size_t offers) {
 static bool advance(beam *self, step *steps, bjx_workspace *workspace, bjx_stop *stop) {
     size_t room = 0;
     for (size_t k = 0; k < self->path_count; k++)
-        room += most_offers(self->job->family, self->paths[k].city);
+        room += road_count(self, self->paths[k].city);
     bjx_mark mark = workspace->top;
     self->slot_mask = slots_for(room) - 1;
     self->slots = BJX_TAKE(workspace, self->slot_mask + 1, int32_t);
@@ -226,30 +233,29 @@ static float toll_of(float chance) {
     return logf((1 - held) / held);
 }
 
-static int by_toll(const void *left, const void *right) {
-    const road *a = left, *b = right;
-    return a->toll != b->toll ? (a->toll > b->toll) - (a->toll < b->toll) : a->to - b->to;
-}
-
 static void list_roads(beam *self, int32_t city) {
     const bjx_beam_job *job = self->job;
-    size_t first = job->family->offsets[city], end = job->family->offsets[city + 1];
-    for (size_t k = first; k < end; k++) {
+    road *roads = roads_of(self, city);
+    int count = 0;
+    for (size_t k = job->family->offsets[city]; k < job->family->offsets[city + 1]; k++) {
         int32_t to = job->family->neighbors[k];
-        self->roads[k] = (road){bjx_distance(job->cities, city, to), toll_of(job->chances[k]), to};
+        road next = {bjx_distance(job->cities, city, to), toll_of(job->chances[k]), to};
+        int place = count;
+        for (; place > 0 && next.toll < roads[place - 1].toll; place--)
+            roads[place] = roads[place - 1];
+        roads[place] = next;
+        count += count < MOST_ROADS;
     }
-    qsort(self->roads + first, end - first, sizeof *self->roads, by_toll);
 }
 
 static bool open_beam(beam *self, bjx_workspace *workspace) {
     const bjx_beam_job *job = self->job;
-    size_t cities = job->family->node_count, edges = bjx_entry_count(job->family);
+    size_t cities = job->family->node_count;
     size_t width = (size_t)job->width;
     self->dearest = toll_of(0);
     self->words = (cities + 63) / 64;
     self->city_keys = BJX_TAKE(workspace, cities, uint64_t);
-    self->roads = BJX_TAKE(workspace, edges, road);
-    self->outlooks = BJX_TAKE(workspace, cities, outlook);
+    self->roads = BJX_TAKE(workspace, cities * (MOST_ROADS + 1), road);
     self->paths = BJX_TAKE(workspace, width, path);
     self->visited = BJX_TAKE(workspace, width * self->words, uint64_t);
     self->next_visited = BJX_TAKE(workspace, width * self->words, uint64_t);

@@ -13,7 +13,7 @@ enum {
     POSTER_BEAM = 40,
     USUAL_BEAM = 1000,
     USUAL_BEAM_STEPS = 1000000, /* width times cities */
-    MOST_BEAM = 100000,
+    MOST_BEAM = 30000,
     MOST_BEAM_STEPS = 100000000
 };
 

@@ -27,14 +27,17 @@ def test_a_models_command_makes_it_again(command):
     assert "cut: the model file is cut short" in command.refuse("tsp", cities, "--model=cut")
 
 
-def test_training_survives_a_kill_and_a_stop(command):
-    words = ["train", "match", *SMALL, "--rounds=1", "--nodes=16", "--steps=6000", "--output"]
-    with subprocess.Popen([command.path, *words, "m"], cwd=command.folder) as process:
-        while process.poll() is None and not (command.folder / "m.checkpoint").exists():
-            time.sleep(0.002)
-        process.kill()
-    assert "goes on from m.checkpoint" in command.run(*words, "m", "--time-limit=0.01", status=1)
+def test_training_survives_a_stop_and_a_kill(command):
+    words = ["train", "match", *SMALL, "--rounds=1", "--nodes=16", "--steps=1200", "--output"]
+    assert "goes on from m.checkpoint" in command.run(*words, "m", "--time-limit=1e-9", status=1)
+    assert not (command.folder / "m").exists()
     assert "a run with other options" in command.refuse(*words, "m", "--seed=1")
+    first = command.folder / "first"
+    first.hardlink_to(command.folder / "m.checkpoint")
+    with subprocess.Popen([command.path, *words, "m"], cwd=command.folder) as process:
+        while process.poll() is None and first.stat().st_nlink == 2:
+            time.sleep(0.001)
+        process.kill()
     command.run(*words, "m")
     command.run(*words, "whole")
     assert (command.folder / "m").read_bytes() == (command.folder / "whole").read_bytes()

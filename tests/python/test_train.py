@@ -23,11 +23,15 @@ def test_training_learns_both_tasks():
         assert last.score > 0.7 if task == "match" else last.score < 1.01
 
 
-def test_fine_tuning_on_length_shortens_the_sampled_tours():
+def test_fine_tuning_on_length_shortens_the_tours():
+    def greedy_length(model):
+        fresh = np.random.default_rng(0).random((40, 20, 2))
+        return sum(bijex.tsp(points=x, method="gnn", model=model, beam=1).total for x in fresh)
+
     start = bijex.train("tsp", **SMALL, nodes=20, steps=1)
-    options = {"nodes": 20, "steps": 300, "batch": 4, "learning_rate": 0.005}
-    first, *_, last = bijex.train("tsp", model=start, objective="length", **options).curve
-    assert last.loss < 0.9 * first.loss
+    options = {"nodes": 20, "steps": 200, "batch": 4, "learning_rate": 0.005}
+    tuned = bijex.train("tsp", model=start, objective="length", **options)
+    assert greedy_length(tuned) < 0.9 * greedy_length(start)
 
 
 def test_training_takes_solved_instances():
@@ -42,11 +46,12 @@ def test_training_takes_solved_instances():
 def test_an_interrupted_run_resumes_to_the_same_model(task, tmp_path):
     options = {**SMALL, "nodes": (10, 30), "steps": 150, "seed": 3}
     path = tmp_path / "saved"
-    stopped = bijex.train(task, **options, checkpoint=path, time_limit=0.02)
-    if stopped.is_checkpoint:
-        assert bijex.Model(path) == stopped
-        with pytest.raises(ValueError, match="a run with other options"):
-            bijex.train(task, **{**options, "seed": 4}, checkpoint=path)
+    stopped = bijex.train(task, **options, checkpoint=path, time_limit=0)
+    assert stopped.is_checkpoint
+    assert bijex.Model(path) == stopped
+    with pytest.raises(ValueError, match="a run with other options"):
+        bijex.train(task, **{**options, "seed": 4}, checkpoint=path)
+    bijex.train(task, **options, checkpoint=path, time_limit=0.01)
     assert bijex.train(task, **options, checkpoint=path, threads=2) == bijex.train(task, **options)
     assert not path.exists()
 
