@@ -15,6 +15,7 @@
 #define INPUT "/dev/stdin"
 #define COSTS "examples/telescopes/costs.csv"
 #define TASKS "--tasks=examples/telescopes/tasks.csv"
+#define ROADS "fuzz/seeds/edges.csv"
 #define WORKSHOP "examples/workshop_flow.csv", "examples/workshop_distance.csv"
 
 enum {
@@ -42,6 +43,8 @@ static const call calls[] = {
     {&bjx_verify_verb, {"verify", "fuzz/seeds/qaplib.dat", INPUT}},
     {&bjx_verify_verb, {"verify", "fuzz/seeds/places.csv", INPUT}},
     {&bjx_verify_verb, {"verify", "fuzz/seeds/coordinates.tsp", INPUT}},
+    {&bjx_verify_verb, {"verify", ROADS, ROADS, INPUT}},
+    {&bjx_match_verb, {"match", ROADS, ROADS, "--similarity", INPUT}},
 };
 
 static jmp_buf refusal;
