@@ -9,7 +9,7 @@
 static const int32_t MOST_TABLED_COLUMNS = 16384;
 
 /* Of 256 proposals, those that follow a link. The rest go anywhere. */
-static const double GUIDED_PROPOSALS = 224;
+static const int GUIDED_PROPOSALS = 224;
 
 /* Steps of coldness. Each costs a pass over the links, which is kept to a small share of it. */
 static const double MOST_STAGES = 200, LEAST_PASSES_PER_STAGE = 12;
@@ -133,7 +133,7 @@ static int32_t scaled(uint64_t bits, int32_t count) {
 static int32_t propose_column(const bjx_chain *chain, int32_t row, uint64_t bits) {
     const bjx_graph *rows = &chain->model->rows.links, *cols = &chain->model->cols.links;
     int32_t degree = bjx_degree(rows, row);
-    if (degree > 0 && (bits & 255) < GUIDED_PROPOSALS) {
+    if (degree > 0 && (int)(bits & 255) < GUIDED_PROPOSALS) {
         int32_t beside =
             chain->placement[rows->neighbors[rows->offsets[row] + scaled(bits, degree)]];
         if ((degree = bjx_degree(cols, beside)) > 0)

@@ -21,13 +21,16 @@ static const double NOISE_SPREAD = 1.3;
 /* From 0, where the permutation is enforced by Sinkhorn's scaling, to 1, by Bethe's. The first
  * finds an answer more often, so this applies only once the rows are decided. */
 static const double SHARPENING = 0.7;
-static const double BALANCING_ROUNDS = 3;
-static const double MOST_SWEEPS = 60;
+
+/* Sweeps of a run, and rounds of each balancing. More of either seldom change the outcome. */
+static const int BALANCING_ROUNDS = 3;
+static const int MOST_SWEEPS = 60;
 
 /* Sweeps end once this decided, if that has changed by less than the tolerance. */
 static const double LEAST_DECIDEDNESS = 0.5;
 static const double DECIDEDNESS_TOLERANCE = 0.002;
 
+/* A common link counts for less by 1 + this times the squared difference of its strengths. */
 static const double STRICTNESS = 2;
 
 /* The most times that a sweep balances, however many colours there are. */
@@ -157,20 +160,21 @@ static void colour_rows(beliefs *state, uint64_t seed, bjx_workspace *workspace)
 static bjx_error open_beliefs(beliefs *state, const bjx_qap_run *run, uint64_t seed) {
     const bjx_match_model *model = state->model;
     bjx_workspace *workspace = run->workspace;
-    state->soft = bjx_take_soft(model, workspace);
+    state->soft = bjx_take_soft(model, run);
     lay_out_columns(state, workspace);
     colour_rows(state, seed, workspace);
     size_t count = model->rows.links.edge_count * state->slots.count;
     size_t degree = (size_t)greatest_degree(&model->rows);
     size_t scratch = bjx_update_scratch(&state->slots, degree, greatest_degree(&model->cols));
-    /* All the workers' scratch may be as large as the messages. */
-    state->workers = bjx_worker_count(
-        run->threads, bjx_min((double)count / 8, 1e6 * (double)count / (double)(8 * scratch + 1)));
+    /* All the workers' scratch may be an eighth of the messages. */
+    size_t most_workers = 1 + count / (8 * scratch + 1);
+    state->workers = bjx_worker_count(run->threads, MESSAGE_WORK * (double)count / MOST_BALANCINGS);
+    state->workers = (size_t)state->workers < most_workers ? state->workers : (int)most_workers;
     state->messages = BJX_TAKE(workspace, count, float);
     for (int worker = 0; worker < state->workers; worker++)
-        state->rooms[worker] = (worker_room){BJX_TAKE(workspace, degree, bjx_channel),
-                                             bjx_take_rows(&state->soft, 1, workspace),
-                                             BJX_TAKE(workspace, scratch, float)};
+        state->rooms[worker] =
+            (worker_room){BJX_TAKE(workspace, degree, bjx_channel),
+                          bjx_take_rows(&state->soft, 1, run), BJX_TAKE(workspace, scratch, float)};
     if (workspace->failed)
         return bjx_out_of_memory(run->fault);
     for (size_t line = 0; line < model->rows.links.edge_count; line++) {
@@ -209,7 +213,7 @@ static void sweep(beliefs *state, bjx_stop *stop) {
         state->batch = state->by_colour + begin;
         bjx_parallel_for((size_t)(end - begin), state->workers, stop, update_row, state);
         if (end == rows || (end - balanced_to) * MOST_BALANCINGS >= rows) {
-            bjx_balance(&state->soft, (int)BALANCING_ROUNDS, stop);
+            bjx_balance(&state->soft, BALANCING_ROUNDS, stop);
             balanced_to = end;
         }
     }
@@ -227,9 +231,9 @@ bjx_demand bjx_demand_of_beliefs(const bjx_match_model *model) {
     double slots = bjx_link_ends(&model->cols) + BJX_STRIP * col_degree;
     double cells = (double)model->rows.count * model->cols.count;
     double messages = bjx_link_ends(&model->rows) * slots;
-    return (bjx_demand){
-        MOST_SWEEPS * MESSAGE_WORK * (messages + 5 * cells),
-        sizeof(float) * (messages / 2 + cells + row_degree * (slots + 3 * BJX_STRIP * col_degree))};
+    return (bjx_demand){MOST_SWEEPS * MESSAGE_WORK * (messages + 5 * cells),
+                        sizeof(float) * (messages * 9 / 16 + cells +
+                                         row_degree * (slots + 3 * BJX_STRIP * col_degree))};
 }
 
 bjx_error bjx_propagate_beliefs(const bjx_match_model *model, const bjx_qap_run *run,
@@ -238,10 +242,12 @@ bjx_error bjx_propagate_beliefs(const bjx_match_model *model, const bjx_qap_run 
     beliefs state = {
         model, .link_odds = (float)odds_of_link(model, ASSUMED_NOISE * pow(NOISE_SPREAD, stray))};
     BJX_TRY(open_beliefs(&state, run, attempt->seed));
+    if (bjx_must_wind_up(run, attempt))
+        return BJX_OK;
     double before = 0;
     for (int sweeps = 0; sweeps < MOST_SWEEPS && !bjx_must_wind_up(run, attempt); sweeps++) {
         sweep(&state, run->stop);
-        double decidedness = bjx_decidedness(&state.soft);
+        double decidedness = run->stop->stopped ? 0 : bjx_decidedness(&state.soft);
         if (decidedness > LEAST_DECIDEDNESS && fabs(decidedness - before) < DECIDEDNESS_TOLERANCE)
             break;
         before = decidedness;

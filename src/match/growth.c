@@ -14,7 +14,8 @@
 enum {
     HUNCHES = 4,    /* columns that a row considers before any neighbour is placed */
     BAND_ROWS = 64, /* compared with all the columns in one product */
-    LEVELS = 128,   /* of sureness, in the queue */
+    DRAWN_STARTS = 32,
+    LEVELS = 128, /* of sureness, in the queue */
     LEVELS_PER_NAT = 4,
     LEVEL_OF_EVEN_ODDS = 48,
 };
@@ -25,16 +26,18 @@ static const double MOST_COMPARISONS = 4e8, LEAST_COMPARED_ROWS = 1024;
 /* A column with more links than this tells its neighbours' rows too little to repay reading. */
 static const int32_t MOST_FOLLOWED_LINKS = 2000;
 
-/* In nats: the cost of a link to a placed node that the other graph lacks, the weight of the traits
- * and of affinities, and how far behind a column may be for its traits to be worth a look. */
-static const double MISS_COST = 1.6;
-static const double TRAIT_WEIGHT = 1;
+/* In nats: the cost of a link to a placed node that the other graph lacks, and how far behind a
+ * column may be for its traits to be worth a look. */
+static const float MISS_COST = 1.6F;
 static const float LARGEST_LAG = 16;
 
-/* A pair outlasts a pass if at least this share of its links agree, and more than two. */
+/* Behind a single front the traits only break ties: on a lattice they tell of nothing but noise. */
+static const float FRONT_TRAIT_WEIGHT = 0.03F;
+
+/* A pair outlasts a pass if at least this share of its links agree, and this many. */
 static const double LEAST_AGREEING_SHARE = 0.5;
-static const double MOST_PASSES = 8;
-static const double LEAST_AGREEING = 3;
+static const int MOST_PASSES = 8;
+static const int LEAST_AGREEING = 3;
 
 /* Rough nanoseconds for each path of two links, and for a comparison of traits. */
 static const double PATH_WORK = 30, COMPARISON_WORK = 2;
@@ -61,7 +64,8 @@ typedef struct growth {
     col_state *cols;
     int32_t *candidates;
     int32_t heads[LEVELS];
-    float link_gain; /* in nats */
+    float link_gain;    /* in nats */
+    bool has_one_front; /* hunches wait until no placed row has a neighbour left */
 } growth;
 
 static void leave_queue(growth *state, int32_t row) {
@@ -90,7 +94,8 @@ static void join_queue(growth *state, int32_t row, int32_t level) {
 
 static float likeness(const growth *state, int32_t row, int32_t col) {
     const bjx_match_model *model = state->model;
-    return (float)TRAIT_WEIGHT * bjx_resemblance(&state->traits, row, col) +
+    float weight = state->has_one_front ? FRONT_TRAIT_WEIGHT : 1;
+    return weight * bjx_resemblance(&state->traits, row, col) +
            (model->has_affinity ? BJX_AFFINITY_NATS * bjx_affinity(model, row, col) : 0);
 }
 
@@ -101,7 +106,7 @@ static void keep_likest(const growth *state, int32_t row, const float *resemblan
     for (int32_t col = 0; col < model->cols.count; col++) {
         float value = resemblances[col];
         if (model->has_affinity)
-            value += BJX_AFFINITY_NATS / (float)TRAIT_WEIGHT * bjx_affinity(model, row, col);
+            value += BJX_AFFINITY_NATS * bjx_affinity(model, row, col);
         if (value <= values[HUNCHES - 1])
             continue;
         int place = HUNCHES - 1;
@@ -185,8 +190,8 @@ static int32_t gather_votes(growth *state, int32_t row) {
 
 /* In nats, against a column that shares no link with the row. */
 static float support_of(const growth *state, const col_state *col) {
-    return (float)col->votes * (state->link_gain + 2 * (float)MISS_COST) -
-           (float)col->placed_links * (float)MISS_COST - col->clash;
+    return (float)col->votes * (state->link_gain + 2 * MISS_COST) -
+           (float)col->placed_links * MISS_COST - col->clash;
 }
 
 /* The level of the odds on the row's likeliest column, or -1 if it has none. */
@@ -218,6 +223,8 @@ static int32_t review(growth *state, int32_t row, int32_t *likeliest) {
         }
     }
     double level = LEVEL_OF_EVEN_ODDS + LEVELS_PER_NAT * (best - second - logf(rivals));
+    if (state->has_one_front && state->rows[row].placed_links == 0)
+        level = 0;
     return count ? (int32_t)bjx_max(0, bjx_min(level, LEVELS - 1)) : -1;
 }
 
@@ -301,6 +308,26 @@ static int64_t weed(const growth *state, int32_t *kept) {
     return total;
 }
 
+/* Fronts that start apart seldom meet in register on a lattice. So later rounds start from one row,
+ * the surest of a random few. */
+static void keep_one_hunch(growth *state, uint64_t seed, int32_t *kept) {
+    bjx_random random = {seed};
+    int32_t surest = -1, best_level = -1, best_col = 0;
+    begin_pass(state, kept);
+    for (int draw = 0; draw < DRAWN_STARTS; draw++) {
+        int32_t row = bjx_random_below(&random, state->model->rows.count), col = 0;
+        int32_t level = kept[row] < 0 ? review(state, row, &col) : -1;
+        if (level > best_level) {
+            best_level = level;
+            surest = row;
+            best_col = col;
+        }
+    }
+    if (surest >= 0 && state->model->known_count == 0)
+        kept[surest] = best_col;
+    state->has_one_front = true;
+}
+
 bjx_demand bjx_demand_of_growth(const bjx_match_model *model) {
     double paths = bjx_link_ends(&model->rows) * (bjx_mean_degree(&model->cols) + 20);
     return (bjx_demand){.work = PATH_WORK * paths * (model->is_plain ? 1 : 4) +
@@ -324,6 +351,8 @@ bjx_error bjx_grow(const bjx_match_model *model, const bjx_qap_run *run, bjx_att
     BJX_TRY(bjx_find_traits(model, run, &state.traits));
     BJX_TRY(find_hunches(&state, run, attempt));
     memcpy(kept, model->known_col, n * sizeof *kept);
+    if (attempt->round > 0)
+        keep_one_hunch(&state, attempt->seed, kept);
     int64_t best = -1;
     for (int pass = 0; pass < MOST_PASSES && !bjx_must_wind_up(run, attempt); pass++) {
         begin_pass(&state, kept);

@@ -7,6 +7,9 @@ _Static_assert(BJX_STRIP == BJX_PADDING, "row sums go by strips");
 /* No chance counts as nearer to 1 than this, where floats can no longer tell. */
 static const float CERTAINTY = 1.00001F;
 
+/* Added to what may be tiny, so that its products stay clear of the slow subnormal floats. */
+static const float UNDERFLOW_GUARD = 1e-9F;
+
 /* Rounds of the messages within one pair of neighbourhoods. More change little. */
 enum {
     INNER_ROUNDS = 2
@@ -76,7 +79,7 @@ static float weighted_squares(const float *weights, const float *values, size_t 
     for (size_t k = 0; k < stride; k += BJX_STRIP)
         for (size_t part = 0; part < PARTS; part++) {
             floats value = load(values + k + part * LANES);
-            sum.parts[part] += load(weights + k + part * LANES) * (value * value + 1e-12F);
+            sum.parts[part] += load(weights + k + part * LANES) * (value * value + UNDERFLOW_GUARD);
         }
     return total_of(sum);
 }
@@ -131,7 +134,7 @@ static void find_cavities(const bjx_slots *slots, const bjx_channel *channel, fl
             for (size_t k = (size_t)slots->first[strip] + lane; k < (size_t)slots->first[strip + 1];
                  k += BJX_STRIP) {
                 floats part = chance * load(channel->message + k);
-                store(cavities + k, odds * part / (rest + part) + 1e-9F);
+                store(cavities + k, odds * part / (rest + part) + UNDERFLOW_GUARD);
             }
         }
     cavities[slots->count] = 0;

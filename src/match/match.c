@@ -14,8 +14,9 @@ static const struct {
     {"faq", bjx_match_faq}, {"gnn", bjx_match_gnn},
 };
 
-/* Of the time that is left, for a named method. The rest rounds its answer and rates it. */
-static const double NAMED_SHARE = 0.9;
+/* Of the time that is left, for the default method and for a named one. The rest judges the answer.
+ */
+static const double SEARCH_SHARE = 0.75, NAMED_SHARE = 0.9;
 
 const char *bjx_match_method_name(bjx_match_method method) {
     return (size_t)method < sizeof METHODS / sizeof *METHODS ? METHODS[method].name : NULL;
@@ -107,7 +108,15 @@ static bjx_error solve(const bjx_match_problem *problem, bjx_match_model *model,
     if (!confidence)
         return bjx_out_of_memory(run->fault);
     memset(confidence, 0, model->rows.count * sizeof *confidence);
-    BJX_TRY(find_placement(problem, search));
+    bjx_stop *whole = run->stop;
+    bjx_stop part =
+        bjx_begin_share_of_time(whole, options->method == BJX_MATCH_AUTO ? SEARCH_SHARE : 1);
+    search->run.stop = &part;
+    bjx_error error = find_placement(problem, search);
+    search->run.stop = whole;
+    bjx_end_share_of_time(whole, &part);
+    search->is_cut_short |= part.stopped;
+    BJX_TRY(error);
     BJX_TRY(judge(search, confidence, result));
     bjx_report_stage(search, "done");
     fill_result(problem, search, confidence, result);

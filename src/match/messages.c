@@ -103,7 +103,7 @@ static void open_part(const bjx_side *side, float sign, const bjx_qap_run *run, 
     graph->variances = BJX_TAKE(run->workspace, (1 + TRAITS) * n, float);
     bjx_mark mark = run->workspace->top;
     float *walks = BJX_TAKE(run->workspace, n * n, float);
-    if (run->workspace->failed)
+    if (run->workspace->failed || bjx_stop_poll(run->stop))
         return;
     memset(graph->variances, 0, (1 + TRAITS) * n * sizeof(float));
     for (int trait = 0; trait < TRAITS; trait++)
@@ -138,7 +138,9 @@ static void fill_prior(messages *state, double jitter, bjx_random *random) {
             double rho = pow(state->correlation, EDGES[trait]);
             double weight = rho / (1 - rho * rho) - (trait == 0 ? rho : 0);
             const float *of_cols = state->cols[which].traits[trait];
-            for (size_t row = 0; row < soft->rows; row++) {
+            for (size_t row = 0;
+                 row < soft->rows && !bjx_stop_after(state->run->stop, (int64_t)soft->cols);
+                 row++) {
                 float factor = (float)weight * state->rows[which].traits[trait][row];
                 for (size_t col = 0; col < soft->cols; col++)
                     state->prior[row * soft->stride + col] += factor * of_cols[col];
@@ -159,10 +161,11 @@ static bjx_error open_messages(messages *state, const bjx_match_model *model) {
     float **matrices[] = {&state->point, &state->earlier, &state->prior, &state->half,
                           &state->logits};
     for (size_t k = 0; k < sizeof matrices / sizeof *matrices; k++)
-        *matrices[k] = bjx_take_rows(soft, soft->rows, run->workspace);
+        *matrices[k] = bjx_take_rows(soft, soft->rows, run);
     if (run->workspace->failed)
         return bjx_out_of_memory(run->fault);
-    memcpy(state->point, soft->chances, soft->rows * soft->stride * sizeof(float));
+    if (!run->stop->stopped)
+        memcpy(state->point, soft->chances, soft->rows * soft->stride * sizeof(float));
     return BJX_OK;
 }
 
@@ -176,6 +179,8 @@ static void find_logits(messages *state) {
         multiply(n, m, m, (bjx_factor){state->half, stride, false},
                  (bjx_factor){state->cols[which].cells, m, true}, which, state->logits, stride,
                  state->run->stop);
+        if (state->run->stop->stopped)
+            return;
         for (size_t row = 0; row < n; row++) {
             float echo =
                 (float)(state->correlation * state->response * state->rows[which].variances[row]);
@@ -238,7 +243,7 @@ bjx_error bjx_pass_messages(const bjx_match_model *model, const bjx_qap_run *run
                             bjx_attempt *attempt) {
     bjx_random random = {attempt->seed};
     messages state = {run,
-                      bjx_take_soft(model, run->workspace),
+                      bjx_take_soft(model, run),
                       1 + model->is_directed,
                       .correlation = CORRELATION,
                       .cap = CAP / sqrt(model->cols.count),

@@ -9,13 +9,13 @@
 #include <math.h>
 #include <string.h>
 
-static const double STEPS = 100;
+/* More steps bring the soft placement no nearer to a hard one than annealing does. */
+static const int STEPS = 100, BALANCING_ROUNDS = 2;
 
-/* A step changes a typical logit by this much at first, and by less after the first few. */
-static const double FIRST_STEP = 0.15;
-static const double STEPS_AT_FULL_LENGTH = 10;
-static const double RELAXATION_ROUNDS = 2;
-static const double MOMENTUM = 0.9;
+/* A step changes a typical logit by this much at first, and by less after the first few. It also
+ * repeats this share of the last step, which halves the steps that are needed. */
+static const double FIRST_STEP = 0.15, STEPS_AT_FULL_LENGTH = 10;
+static const float MOMENTUM = 0.9F;
 
 /* Rough nanoseconds in a step, for a cell and for each of its links. */
 static const double CELL_WORK = 4, LINK_WORK = 0.15;
@@ -55,7 +55,7 @@ static void step_row(void *context, size_t row, int worker, bjx_stop *stop) {
     float *copy = scratch_of(state, worker), step = state->step;
     const float *gradient = state->gradient + row * stride;
     for (size_t col = 0; col < stride; col++) {
-        velocity[col] = (float)MOMENTUM * velocity[col] + step * gradient[col];
+        velocity[col] = MOMENTUM * velocity[col] + step * gradient[col];
         logits[col] -= velocity[col];
     }
     memcpy(copy, logits, stride * sizeof *copy);
@@ -74,10 +74,10 @@ static double find_gradient(relaxation *state, int workers, bjx_stop *stop) {
         rows, cols, rows->in, cols->out, state->residual, state->gradient, soft->stride};
     bjx_parallel_for(strips, workers, stop, multiply_strip, state);
     double squares = 0;
-    for (size_t row = 0; row < soft->rows; row++)
+    for (size_t row = 0; row < soft->rows && !stop->stopped; row++)
         squares += soft->loops->weighted_squares(
             bjx_soft_row(soft, row), state->gradient + row * soft->stride, soft->stride);
-    return sqrt(squares / (double)soft->rows);
+    return sqrt(squares / (double)soft->rows + 1e-12);
 }
 
 bjx_demand bjx_demand_of_relaxation(const bjx_match_model *model) {
@@ -86,22 +86,24 @@ bjx_demand bjx_demand_of_relaxation(const bjx_match_model *model) {
 }
 
 bjx_error bjx_relax(const bjx_match_model *model, const bjx_qap_run *run, bjx_attempt *attempt) {
-    relaxation state = {.soft = bjx_take_soft(model, run->workspace)};
+    relaxation state = {.soft = bjx_take_soft(model, run)};
     bjx_soft *soft = &state.soft;
     int workers = bjx_worker_count(run->threads, work_of_step(model) / 3);
-    state.logits = bjx_take_rows(soft, soft->rows, run->workspace);
-    state.residual = bjx_take_rows(soft, soft->rows, run->workspace);
-    state.gradient = bjx_take_rows(soft, soft->rows, run->workspace);
-    state.velocity = bjx_take_rows(soft, soft->rows, run->workspace);
-    state.scratch = bjx_take_rows(soft, (size_t)workers * 2 * BJX_STRIP, run->workspace);
+    state.logits = bjx_take_rows(soft, soft->rows, run);
+    state.residual = bjx_take_rows(soft, soft->rows, run);
+    state.gradient = bjx_take_rows(soft, soft->rows, run);
+    state.velocity = bjx_take_rows(soft, soft->rows, run);
+    state.scratch = bjx_take_rows(soft, (size_t)workers * 2 * BJX_STRIP, run);
     if (run->workspace->failed)
         return bjx_out_of_memory(run->fault);
+    if (bjx_must_wind_up(run, attempt))
+        return BJX_OK;
     for (int step = 0; step < STEPS && !bjx_must_wind_up(run, attempt); step++) {
         double size = find_gradient(&state, workers, run->stop);
         state.step = (float)(FIRST_STEP / sqrt(1 + step / STEPS_AT_FULL_LENGTH) / size);
         state.affinity_weight += (float)(state.step / (1 - MOMENTUM) / 2);
         bjx_parallel_for(soft->rows, workers, run->stop, step_row, &state);
-        bjx_balance(soft, (int)RELAXATION_ROUNDS, run->stop);
+        bjx_balance(soft, BALANCING_ROUNDS, run->stop);
     }
     return bjx_round_soft(soft, run, attempt->placement, NULL);
 }

@@ -30,6 +30,7 @@ typedef struct sampler {
     bjx_schedule schedule;
     bjx_chain chains[CHAINS];
     int32_t *samples; /* SAMPLES placements */
+    bool is_taken[SAMPLES];
 } sampler;
 
 /* Peers that are about as good start some chains, for differences that annealing cannot cross. */
@@ -53,27 +54,35 @@ static void run_chain(void *context, size_t index, int worker, bjx_stop *stop) {
             schedule.first_coldness *= BJX_COOLING;
             schedule.last_coldness =
                 bjx_max(schedule.last_coldness, BJX_COOLING * schedule.first_coldness);
-        } else {
-            memcpy(state->samples + (index * SAMPLES_PER_CHAIN + k++) * n, chain.placement,
-                   n * sizeof *start);
+        } else if (!stop->stopped) {
+            size_t sample = index * SAMPLES_PER_CHAIN + k++;
+            memcpy(state->samples + sample * n, chain.placement, n * sizeof *start);
+            state->is_taken[sample] = true;
         }
     }
 }
 
-/* An edge from each row to each column that it visited, weighted by the share of the samples. */
+/* An edge from each row to each column that it visited, weighted by the share of the samples. One
+ * more is imagined, half at the best placement, so that a few samples cannot give certainty. */
 static bjx_error count_visits(const sampler *state, bjx_graph *visits, bjx_fault *fault) {
     const bjx_match_model *model = state->search->model;
     bjx_graph_builder builder = {(size_t)model->cols.count, .is_directed = true,
                                  .adds_weights = true};
+    double share = 1;
+    for (size_t k = 0; k < SAMPLES; k++)
+        share += state->is_taken[k];
+    share = 1 / share;
     for (int32_t row = 0; row < model->rows.count; row++) {
         int32_t usual = state->search->placement[row], stays = 0;
         for (size_t k = 0; k < SAMPLES; k++) {
+            if (!state->is_taken[k])
+                continue;
             int32_t col = state->samples[k * (size_t)model->rows.count + (size_t)row];
             stays += col == usual;
             if (col != usual)
-                bjx_add_edge(&builder, row, col, 1.0 / (SAMPLES + 1));
+                bjx_add_edge(&builder, row, col, share);
         }
-        bjx_add_edge(&builder, row, usual, (stays + 0.5) / (SAMPLES + 1));
+        bjx_add_edge(&builder, row, usual, (stays + 0.5) * share);
     }
     return bjx_build_graph(&builder, visits, fault);
 }
@@ -139,12 +148,16 @@ bjx_error bjx_take_samples(bjx_match_search *search, bool may_move, float *confi
     if (run->workspace->failed)
         return bjx_out_of_memory(run->fault);
     bjx_report_stage(search, "sampling");
-    bjx_parallel_for(CHAINS, bjx_worker_count(run->threads, work), run->stop, run_chain, &state);
+    bjx_stop stop = bjx_begin_share_of_time(run->stop, 0.5);
+    bjx_parallel_for(CHAINS, bjx_worker_count(run->threads, work), &stop, run_chain, &state);
+    bjx_end_share_of_time(run->stop, &stop);
+    search->is_cut_short |= stop.stopped;
     if (run->stop->stopped)
         return BJX_OK;
     bjx_graph visits;
     BJX_TRY(count_visits(&state, &visits, run->fault));
-    bjx_error error = may_move ? move_to_consensus(search, &visits, work / CHAINS) : BJX_OK;
+    bjx_error error =
+        may_move && !stop.stopped ? move_to_consensus(search, &visits, work / CHAINS) : BJX_OK;
     rate_pairs(search, &visits, confidence);
     bjx_graph_free(&visits);
     return error;

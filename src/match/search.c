@@ -21,9 +21,9 @@ enum {
 };
 static const double POLISH_SWEEPS = 1500;
 static const double HOTTER = 0.75;
-static const double MOST_POLISH_ROUNDS = 16;
-static const double IDLE_ROUNDS = 1;
-static const double CLUSTERED_IDLE_ROUNDS = 6;
+static const int MOST_POLISH_ROUNDS = 16;
+static const int IDLE_ROUNDS = 1;
+static const int CLUSTERED_IDLE_ROUNDS = 6;
 static const double MOST_POLISH_WORK = 3e9;
 static const double LEAST_GAIN = 0.5;
 
@@ -118,14 +118,22 @@ double bjx_work_of_sweeps(const bjx_match_model *model, double sweeps) {
                      (model->is_plain ? 1 : 3) * (double)bjx_link_ends(&model->rows));
 }
 
-static double seconds_left(const bjx_match_search *search) {
-    return search->run.stop->deadline - bjx_now();
+bjx_stop bjx_begin_share_of_time(const bjx_stop *whole, double share) {
+    bjx_stop part = *whole;
+    double now = bjx_now();
+    part.deadline = now + share * (whole->deadline - now);
+    return part;
+}
+
+void bjx_end_share_of_time(bjx_stop *whole, const bjx_stop *part) {
+    whole->stopped |= part->stopped && bjx_now() < part->deadline;
+    bjx_stop_poll(whole);
 }
 
 /* Less work is done if time is short, so that the chain still cools. */
 static double affordable(bjx_match_search *search, double work) {
-    double most = ANNEALING_SHARE * 1e9 * seconds_left(search);
-    search->is_cut_short |= most < work;
+    double most = ANNEALING_SHARE * 1e9 * bjx_seconds_left(search);
+    search->is_cut_short |= 2 * most < work;
     return bjx_max(bjx_min(work, most), 0);
 }
 
@@ -206,14 +214,20 @@ bjx_error bjx_try_method(bjx_match_search *search, bjx_match_step method, const 
     bjx_attempt attempt = {search->options,
                            bjx_random_bits(&search->random),
                            round,
-                           bjx_now() + share * seconds_left(search),
+                           bjx_now() + share * bjx_seconds_left(search),
                            BJX_TAKE(workspace, n, int32_t),
                            .chances = search->chances};
     if (workspace->failed)
         return bjx_out_of_memory(search->run.fault);
     memset(attempt.placement, -1, n * sizeof *attempt.placement);
     bjx_report_stage(search, name);
-    BJX_TRY(method(search->model, &search->run, &attempt));
+    /* A workspace of its own, so that one method's memory is freed before the next takes any. */
+    bjx_qap_run run = search->run;
+    run.workspace = &(bjx_workspace){0};
+    bjx_error error = method(search->model, &run, &attempt);
+    bjx_workspace_clear(run.workspace);
+    BJX_TRY(error);
+    search->has_broken_off |= attempt.is_cut_short;
     search->is_cut_short |= attempt.is_cut_short;
     search->is_unconverged |= attempt.is_unconverged;
     if (attempt.has_chances)
@@ -252,9 +266,9 @@ bjx_error bjx_polish(bjx_match_search *search) {
                                          bjx_random_bits(&search->random), run->workspace);
     if (run->workspace->failed)
         return bjx_out_of_memory(run->fault);
-    double most_idle = bjx_is_clustered(search->model) ? CLUSTERED_IDLE_ROUNDS : IDLE_ROUNDS,
-           spent = 0;
-    double last_start = bjx_now() + seconds_left(search) / 3, caution = 1;
+    int most_idle = bjx_is_clustered(search->model) ? CLUSTERED_IDLE_ROUNDS : IDLE_ROUNDS;
+    double spent = 0;
+    double last_start = bjx_now() + bjx_seconds_left(search) / 3, caution = 1;
     for (int round = 0, idle = 0;
          round < MOST_POLISH_ROUNDS && idle < most_idle && spent < MOST_POLISH_WORK; round++) {
         bool is_late = bjx_stop_poll(run->stop) || bjx_now() > last_start;

@@ -32,7 +32,9 @@ typedef struct bjx_match_search {
     int32_t *believed;
     float *chances;
 
-    bool is_cut_short, is_unconverged;
+    bool is_cut_short;   /* some work was left out, for lack of time */
+    bool has_broken_off; /* in the middle of a method */
+    bool is_unconverged;
 } bjx_match_search;
 
 /* Takes the arrays. Set the first four fields before. */
@@ -71,10 +73,23 @@ double bjx_allot_sweeps(bjx_match_search *search, double sweeps);
 /* The coldness at which loosely held pairs come apart, while the rest stay. */
 double bjx_thawing_coldness(const bjx_match_search *search);
 
+/* Infinite without a limit. */
+static inline double bjx_seconds_left(const bjx_match_search *search) {
+    return search->run.stop->deadline - bjx_now();
+}
+
+/* A stop for a step that may take a share of the time that is left. Its end passes on a stop that
+ * had any other cause. */
+bjx_stop bjx_begin_share_of_time(const bjx_stop *whole, double share);
+void bjx_end_share_of_time(bjx_stop *whole, const bjx_stop *part);
+
 void bjx_report_stage(const bjx_match_search *search, const char *stage);
 
 /* The default method. */
 bjx_error bjx_choose_and_run(bjx_match_search *search);
+
+/* One run of the part of it that a `found_by` names. */
+bjx_error bjx_repeat_method(bjx_match_search *search, const char *name);
 
 typedef enum bjx_standing {
     BJX_UNTESTED, /* there was no need, or no time */

@@ -12,22 +12,26 @@ static const float NEVER = -1e30F;
 /* The most that one round may raise a column, lest it leap from nothing. */
 static const double LARGEST_SCALE = 1e4;
 
-float *bjx_take_rows(const bjx_soft *soft, size_t rows, bjx_workspace *workspace) {
-    float *memory = BJX_TAKE(workspace, rows * soft->stride, float);
-    return memory ? memset(memory, 0, rows * soft->stride * sizeof *memory) : NULL;
+float *bjx_take_rows(const bjx_soft *soft, size_t rows, const bjx_qap_run *run) {
+    float *memory = BJX_TAKE(run->workspace, rows * soft->stride, float);
+    for (size_t row = 0; memory && row < rows && !bjx_stop_after(run->stop, (int64_t)soft->stride);
+         row++)
+        memset(memory + row * soft->stride, 0, soft->stride * sizeof *memory);
+    return memory;
 }
 
-bjx_soft bjx_take_soft(const bjx_match_model *model, bjx_workspace *workspace) {
+bjx_soft bjx_take_soft(const bjx_match_model *model, const bjx_qap_run *run) {
     bjx_soft soft = {model, BJX_SIMD_SELECT(bjx_match_loops), (size_t)model->rows.count,
                      (size_t)model->cols.count,
                      .stride = bjx_round_up(model->cols.count, BJX_STRIP)};
-    soft.chances = BJX_TAKE(workspace, (soft.rows + 1) * soft.stride, float);
-    soft.prices = bjx_take_rows(&soft, 1, workspace);
-    soft.scales = bjx_take_rows(&soft, 1, workspace);
-    soft.sums = bjx_take_rows(&soft, 1, workspace);
-    for (size_t row = 0; !workspace->failed && row <= soft.rows; row++)
-        for (size_t col = 0; col < soft.stride; col++)
-            bjx_soft_row(&soft, row)[col] = col < soft.cols ? 1 / (float)soft.cols : 0;
+    soft.chances = bjx_take_rows(&soft, soft.rows + 1, run);
+    soft.prices = bjx_take_rows(&soft, 1, run);
+    soft.scales = bjx_take_rows(&soft, 1, run);
+    soft.sums = bjx_take_rows(&soft, 1, run);
+    for (size_t row = 0;
+         soft.chances && row <= soft.rows && !bjx_stop_after(run->stop, (int64_t)soft.cols); row++)
+        for (size_t col = 0; col < soft.cols; col++)
+            bjx_soft_row(&soft, row)[col] = 1 / (float)soft.cols;
     return soft;
 }
 
@@ -103,11 +107,14 @@ bjx_error bjx_round_scores(const bjx_matrix *scores, const bjx_qap_run *run, int
 bjx_error bjx_round_soft(const bjx_soft *soft, const bjx_qap_run *run, int32_t *placement,
                          float *chances) {
     /* Adding 1 rounds off the least chances, which would call for wide arithmetic. */
-    for (size_t k = 0; k < soft->rows * soft->stride; k++)
-        soft->chances[k] = (soft->chances[k] + 1) - 1;
+    for (size_t row = 0; row < soft->rows && !bjx_stop_after(run->stop, (int64_t)soft->cols); row++)
+        for (size_t k = row * soft->stride; k < (row + 1) * soft->stride; k++)
+            soft->chances[k] = (soft->chances[k] + 1) - 1;
+    memset(placement, -1, soft->rows * sizeof *placement);
     bjx_matrix scores = {soft->chances, BJX_FLOAT32, soft->rows, soft->cols,
                          .stride = soft->stride};
-    BJX_TRY(bjx_round_scores(&scores, run, placement));
+    if (!run->stop->stopped)
+        BJX_TRY(bjx_round_scores(&scores, run, placement));
     for (size_t row = 0; row < soft->rows; row++) {
         size_t place = placement[row] < 0 ? likeliest_column(soft, row) : (size_t)placement[row];
         placement[row] = column_at(soft, place);

@@ -14,11 +14,9 @@ typedef struct bjx_soft {
     float *scales, *sums;
 } bjx_soft;
 
-/* Starts flat. Test `workspace->failed`. */
-bjx_soft bjx_take_soft(const bjx_match_model *model, bjx_workspace *workspace);
-
-/* Zeroed, and as wide as the soft placement. */
-float *bjx_take_rows(const bjx_soft *soft, size_t rows, bjx_workspace *workspace);
+/* A flat soft placement, and zeroed rows as wide. Test `workspace->failed`, and the stop. */
+bjx_soft bjx_take_soft(const bjx_match_model *model, const bjx_qap_run *run);
+float *bjx_take_rows(const bjx_soft *soft, size_t rows, const bjx_qap_run *run);
 
 static inline float *bjx_soft_row(const bjx_soft *soft, size_t row) {
     return soft->chances + row * soft->stride;

@@ -7,7 +7,10 @@
 #include <string.h>
 
 /* Clusters that one trial may move, each to mend the worst damage of those before. */
-static const double MOST_CLUSTERS = 6;
+static const int MOST_CLUSTERS = 6;
+
+/* Moves of all the trials, for each row. Without it, each might move one giant cluster. */
+static const int64_t MOST_MOVES_PER_ROW = 12;
 
 /* A gain must pass this, which rounding cannot. */
 static const float LEAST_GAIN = 1e-3F;
@@ -23,6 +26,7 @@ typedef struct surgery {
     int32_t *trial_of; /* by row: the last trial that moved it to the donor's column */
     move *log;
     int32_t moves;
+    int64_t all_moves;
     float gain;
 } surgery;
 
@@ -81,6 +85,7 @@ static void try_from(surgery *state, int32_t root, bjx_stop *stop) {
         }
         next = worst_displaced(state);
     }
+    state->all_moves += state->moves;
     while (state->moves > kept) {
         move made = state->log[--state->moves];
         bjx_move_row(state->chain, made.row, made.from);
@@ -97,7 +102,8 @@ bjx_error bjx_transplant(bjx_chain *chain, const int32_t *donor, const bjx_qap_r
         return bjx_out_of_memory(run->fault);
     memset(state.trial_of, -1, rows->count * sizeof *state.trial_of);
     for (int32_t row = 0; row < rows->count && !run->stop->stopped; row++)
-        if (state.trial_of[row] < 0 && differs(&state, row))
+        if (state.trial_of[row] < 0 && differs(&state, row) &&
+            state.all_moves < MOST_MOVES_PER_ROW * rows->count)
             try_from(&state, row, run->stop);
     bjx_place_chain(chain, chain->placement);
     bjx_rewind(run->workspace, mark);
