@@ -17,10 +17,10 @@ enum {
 };
 
 /* The s that is assumed. Too low a value only makes less of the deep traits. */
-static const double EDGE_CORRELATION = 0.85;
+static const double EDGE_CORRELATION = 0.78;
 
 /* Terms are drawn in to this many deviations, or a few hubs would be all that they told of. */
-static const double LARGEST_DEVIATION = 4;
+static const double LARGEST_DEVIATION = 6;
 
 /* A term that keeps less of its variance than this is rounding error. */
 static const double LEAST_NOVELTY = 1e-4;
