@@ -156,7 +156,9 @@ static int solve_and_report(bjx_match_options *options, bjx_destinations to, rep
     bjx_deliver(&to, &writers, found);
     free(result->mapping);
     free(result->confidence);
-    return result->status == BJX_UNCONVERGED ? BJX_EXIT_UNANSWERED : BJX_EXIT_ANSWERED;
+    bool is_cut_short = result->status == BJX_STOPPED && options->method != BJX_MATCH_AUTO;
+    return is_cut_short || result->status == BJX_UNCONVERGED ? BJX_EXIT_UNANSWERED
+                                                             : BJX_EXIT_ANSWERED;
 }
 
 static int run(int argc, char **argv) {

@@ -134,7 +134,8 @@ def count_false_alarms(settings: Settings, count: int) -> str:
             sure += int((answer.confidence > SURE).sum())
     return (
         f"Of {len(UNRELATED) * count} pairs of independent graphs from the models of 50 and 500 "
-        f"nodes, {related} are called related, and {sure} pairs of nodes get a confidence above {SURE}."
+        f"nodes, {related} are called related, and {sure} pairs of nodes get a confidence above "
+        f"{SURE}."
     )
 
 

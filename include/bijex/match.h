@@ -69,7 +69,7 @@ typedef struct bjx_match_result {
 BJX_API const char *bjx_match_method_name(bjx_match_method method);
 
 /* Without a time limit, a seed gives the same answer on any number of threads. `options` may be
- * NULL. */
+ * NULL. The default method takes memory linear in the problem, and at most 1 GB more. */
 BJX_API bjx_error bjx_match(const bjx_match_problem *problem, const bjx_match_options *options,
                             bjx_workspace *workspace, bjx_match_result *result);
 

@@ -73,12 +73,13 @@ static int32_t worst_displaced(const surgery *state) {
     return worst;
 }
 
-static void try_from(surgery *state, int32_t root, bjx_stop *stop) {
-    int32_t kept = state->moves = 0, next = root;
+/* A trial is numbered by the row that it starts from. */
+static void try_from(surgery *state, int32_t trial, bjx_stop *stop) {
+    int32_t kept = state->moves = 0, next = trial;
     float best = LEAST_GAIN;
     state->gain = 0;
     for (int clusters = 0; clusters < MOST_CLUSTERS && next >= 0 && !stop->stopped; clusters++) {
-        move_cluster(state, next, root, stop);
+        move_cluster(state, next, trial, stop);
         if (state->gain > best) {
             best = state->gain;
             kept = state->moves;

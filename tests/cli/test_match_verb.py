@@ -119,7 +119,8 @@ def test_generated_pairs_are_matched_scored_and_verified(command, source):
     command.run("generate", *source, "--noise", 0.03, "--output", "pair")
     files = "pair/a.csv", "pair/b.csv"
     table = command.run("match", *files, "--truth", "pair/truth.csv", "--output", "pairs.csv")
-    assert "accuracy 1.000" in table and "are related" in table
+    assert "accuracy 1.000" in table
+    assert "are related" in table
     assert "accepted" in command.run("verify", *files, "pairs.csv")
     answer = match(command, *files, "--start", "pairs.csv")
     assert "accepted" in command.run("verify", *files, "-", stdin=json.dumps(answer))

@@ -135,7 +135,9 @@ def test_known_pairs_are_kept_even_if_wrong(method):
 def test_known_pairs_or_similarities_rescue_a_hard_pair(rng):
     a, b, truth = bijex.generate("random", 100, degree=20, noise=0.45)
     assert bijex.match(a, b).accuracy(truth) < 0.2
-    assert bijex.match(a, b, known=dict(enumerate(truth[:30]))).accuracy(truth) > 0.95
+    answer = bijex.match(a, b, known=dict(enumerate(truth[:20])))
+    assert answer.common_edges >= count_common(dense(a), dense(b), truth)
+    assert answer.accuracy(truth) > 0.8
     similarity = 0.5 * rng.normal(size=(100, 100))
     similarity[np.arange(100), truth] += 1
     for given in similarity, scipy.sparse.csc_array(similarity * (similarity > 0.7)):
