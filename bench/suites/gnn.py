@@ -57,8 +57,7 @@ def memory(settings: Settings) -> Iterator[Row]:
 def run(settings: Settings) -> str:
     return "\n\n".join(
         [
-            "The share of nodes matched rightly, over 100 shuffled pairs, with its standard error. "
-            "Most of the time goes into the confidences:",
+            "The share of nodes matched rightly, over 100 shuffled pairs, with its standard error:",
             table(matching(settings)),
             "Tour length over that of `auto`, for cities uniform in a square. The last column is "
             "the default beam with random weights:",

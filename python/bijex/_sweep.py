@@ -105,7 +105,7 @@ def sweep(
     contents = contents_of(model)
     names = methods.replace(",", " ").split() if isinstance(methods, str) else list(methods)
     axes = _axis(degree, "degree"), _axis(noise, "noise")
-    table = _core.open_sweep(graphs, nodes, *axes, names, contents, trials, seed)
+    table = _core.open_sweep(graphs, nodes, *axes, names, contents, trials, int(seed))
     if output is not None and os.path.exists(output):
         try:
             table = _core.resume_sweep(read_bytes(output).tobytes(), table)

@@ -107,7 +107,7 @@ def train(
             contents_of(saved),
             report and (lambda *fields: report(TrainingProgress(*fields))),
             None if checkpoint is None else partial(write_by_rename, checkpoint),
-            seed,
+            int(seed),
             time_limit,
             threads,
         )
