@@ -7,7 +7,7 @@
 #include <assert.h>
 
 /* Defined by each target. `variant` is the input's first byte, and chooses among the options;
- * the rest is the file. Every seed is tried with the variants 0 to 15. */
+ * the rest is the file. Every seed is tried with the variants 0 to 31. */
 void fuzz(unsigned variant, const uint8_t *bytes, size_t size);
 
 /* Returns whether a reader took its file, and checks that a refusal comes with a reason. */
