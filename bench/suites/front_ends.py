@@ -34,7 +34,7 @@ def distances(rng: Generator, rows: int, cols: int) -> Any:
 
 def graph_pair(rng: Generator, n: int) -> list[Any]:
     pair = bijex.generate(nodes=n, degree=6, noise=0.05, seed=int(rng.integers(1000)))
-    return [pair.a, pair.b]
+    return [pair.a.to_scipy(), pair.b.to_scipy()]
 
 
 def plan(cost: Any, threads: int) -> object:

@@ -154,6 +154,7 @@ bjx_error bjx_choose_and_run(bjx_match_search *search) {
     double budget =
         bjx_min(RETRYING_WORK_PER_CELL * model->rows.count * model->cols.count, MOST_RETRYING_WORK);
     if (model->rows.count > model->known_count) {
+        BJX_TRY(bjx_offer_copy(search));
         BJX_TRY(run_rounds(search, model->shunned ? RIVAL_SHARE * budget : budget));
         if (search->score == -INFINITY && !search->run.stop->stopped)
             BJX_TRY(try_candidate(search, cheapest_candidate(model), 0));

@@ -85,6 +85,9 @@ void bjx_end_share_of_time(bjx_stop *whole, const bjx_stop *part);
 
 void bjx_report_stage(const bjx_match_search *search, const char *stage);
 
+/* Offers a placement if the graphs turn out to be exact copies. */
+bjx_error bjx_offer_copy(bjx_match_search *search);
+
 /* The default method. */
 bjx_error bjx_choose_and_run(bjx_match_search *search);
 

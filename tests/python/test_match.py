@@ -101,6 +101,12 @@ def test_a_symmetry_leaves_little_confidence(graph):
     assert np.sort(answer.confidence)[-2] <= 0.5
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_copies_of_cubic_graphs_are_found(seed):
+    pair = bijex.generate("regular", 200, degree=3, noise=0, seed=seed)
+    assert bijex.match(pair).accuracy(pair.truth) == 1
+
+
 def test_weights_and_directions_tell_nodes_apart(rng):
     weights = rng.normal(size=(40, 40))
     tournament = np.triu(weights > 0, 1) | np.triu(weights <= 0, 1).T
