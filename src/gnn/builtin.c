@@ -4,18 +4,13 @@
 
 #include <strings.h>
 
-#ifdef __APPLE__
-#define READ_ONLY_SECTION ".pushsection __TEXT,__const\n"
-#else
-#define READ_ONLY_SECTION ".pushsection .rodata\n"
-#endif
-
+/* clang-format off */
 #define EMBED(symbol, name)                                                                        \
-    __asm__(READ_ONLY_SECTION #symbol "_start:\n.incbin \"" BJX_MODELS_FOLDER "/" name             \
-                                      ".safetensors\"\n" #symbol "_end:\n.popsection");            \
-    __attribute__((visibility("hidden"))) extern const char symbol##_start[] __asm__(#symbol       \
-                                                                                     "_start"),    \
-        symbol##_end[] __asm__(#symbol "_end")
+    __asm__(".pushsection .rodata\n"                                                               \
+            #symbol "_start: .incbin \"" BJX_MODELS_FOLDER "/" name ".safetensors\"\n"             \
+            #symbol "_end: .popsection");                                                          \
+    __attribute__((visibility("hidden"))) extern const char symbol##_start[], symbol##_end[]
+/* clang-format on */
 
 EMBED(bjx_match_model, "match");
 EMBED(bjx_tsp_model, "tsp");
