@@ -37,8 +37,8 @@ static const int32_t MOST_NODES_ALWAYS_DENSE = 40;
 typedef double (*valuation)(const bjx_match_model *model, bool is_related);
 
 static double worth_of_growth(const bjx_match_model *model, bool is_related) {
-    (void)model;
-    return is_related ? MOST_SPARE_WORK : MOST_WORK;
+    bool may_be_lattice = bjx_mean_degree(&model->rows) <= MOST_SPARSE_DEGREE / 2;
+    return !is_related ? MOST_WORK : may_be_lattice ? MOST_SPARE_WORK : 0;
 }
 
 static double worth_of_relaxation(const bjx_match_model *model, bool is_related) {

@@ -74,15 +74,27 @@ static void find_strengths(bjx_side *side, bool is_directed) {
     }
 }
 
-static bjx_error open_side(const bjx_graph *graph, bool is_directed, const bjx_qap_run *run,
-                           bjx_side *side) {
-    *side = (bjx_side){.given = graph, .count = (int32_t)graph->node_count};
+/* An undirected graph without loops lends its own arrays. */
+static bjx_error find_links(bjx_side *side, bjx_fault *fault) {
+    const bjx_graph *graph = side->given;
+    if (!graph->is_directed && (size_t)graph->offsets[side->count] == 2 * graph->edge_count) {
+        side->links = *graph;
+        side->links.weights = NULL;
+        return BJX_OK;
+    }
     bjx_graph_builder builder = {.node_count = graph->node_count};
     for (int32_t node = 0; node < side->count; node++)
         for (int32_t k = graph->offsets[node]; k < graph->offsets[node + 1]; k++)
             if (graph->is_directed ? graph->neighbors[k] != node : graph->neighbors[k] > node)
                 bjx_add_edge(&builder, node, graph->neighbors[k], 1);
-    BJX_TRY(bjx_build_graph(&builder, &side->links, run->fault));
+    side->owns_links = true;
+    return bjx_build_graph(&builder, &side->links, fault);
+}
+
+static bjx_error open_side(const bjx_graph *graph, bool is_directed, const bjx_qap_run *run,
+                           bjx_side *side) {
+    *side = (bjx_side){.given = graph, .count = (int32_t)graph->node_count};
+    BJX_TRY(find_links(side, run->fault));
     side->out = BJX_TAKE(run->workspace, bjx_link_ends(side), float);
     side->in = is_directed ? BJX_TAKE(run->workspace, bjx_link_ends(side), float) : side->out;
     side->loops = BJX_TAKE(run->workspace, side->count, float);
@@ -196,8 +208,10 @@ bjx_error bjx_open_match_model(const bjx_match_problem *problem, const bjx_qap_r
 }
 
 void bjx_close_match_model(bjx_match_model *model) {
-    bjx_graph_free(&model->rows.links);
-    bjx_graph_free(&model->cols.links);
+    if (model->rows.owns_links)
+        bjx_graph_free(&model->rows.links);
+    if (model->cols.owns_links)
+        bjx_graph_free(&model->cols.links);
     bjx_graph_free(&model->sparse_similarity);
 }
 

@@ -13,6 +13,7 @@ typedef struct bjx_side {
     const bjx_graph *given;
     int32_t count;
     bjx_graph links;
+    bool owns_links;
     float *out,
         *in;      /* by link: the strength to the neighbour and from it; one array if undirected */
     float *loops; /* by node */
@@ -80,7 +81,8 @@ static inline double bjx_mean_degree(const bjx_side *side) {
 
 /* Whether both have so many triangles that their links are far from independent. */
 static inline bool bjx_is_clustered(const bjx_match_model *model) {
-    return model->rows.clustering > 0.06 && model->cols.clustering > 0.06;
+    const double most_by_chance = 0.06;
+    return model->rows.clustering > most_by_chance && model->cols.clustering > most_by_chance;
 }
 
 /* Makes a placement of `partial`, where rows may have -1: imposes the known pairs, and gives the

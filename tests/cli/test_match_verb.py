@@ -36,6 +36,7 @@ def match(command, *arguments):
         "Roads, 2024\n\nfrom;to;\n" + lines("{};{};\n") + ";;\n",
         "# a, b\n%c\n#d e\n" + lines("{}  {} # f g\n"),
         "id,target,kind,source\n" + lines('7,"{}",road,"{}"\n'),
+        "```text\n" + lines("{} {}\n") + "```\n",
         "node1 node2\n" + lines("{} {}\n"),
         "x,y,length\n" + lines("{},{},2\n"),
         lines("{} {} {{'colour': 'red', 'weight': 1.0}}\n"),

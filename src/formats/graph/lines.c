@@ -23,10 +23,13 @@ static const char *const NUMBERED_HEADINGS[] = {
     "node2|id2|vertex2|name2|gene2|protein2|user2|geneb|proteinb",
 };
 
+/* Or the fence round a list that was pasted from Markdown. */
 static bool is_comment(bjx_span rest) {
     while (rest.begin < rest.end && bjx_is_blank(*rest.begin))
         rest.begin++;
-    return rest.begin < rest.end && (*rest.begin == '#' || *rest.begin == '%');
+    size_t length = (size_t)(rest.end - rest.begin);
+    return (length > 0 && (*rest.begin == '#' || *rest.begin == '%')) ||
+           (length >= 3 && memcmp(rest.begin, "```", 3) == 0);
 }
 
 bool bjx_next_pair_line(bjx_pair_lines *lines, bjx_pair_line *line) {
