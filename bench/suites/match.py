@@ -153,6 +153,11 @@ def run(settings: Settings) -> str:
         "Target",
     ]
     rows, notes = [heading], list[str]()
+    # Memory comes first, before the process has freed any that it could use again.
+    many = settings.scaled(20_000)
+    large = from_model("random", many, 6, 0.1)
+    megabytes = extra_megabytes(partial(bijex.match, large(FIRST_SEED), threads=1))
+    notes.append(f"The graphs of {many} nodes take {megabytes:.0f} MB, against a target of 2 GB.")
     for model, nodes, degree, noise, target, seconds in MODELS:
         nodes = max(settings.scaled(nodes), 50)
         tally = measure(from_model(model, nodes, min(degree, nodes // 5), noise), count)
@@ -161,13 +166,9 @@ def run(settings: Settings) -> str:
                 f"{model.title()}, n = {nodes}, degree {degree}, noise {noise}", target, seconds
             )
         )
-    nodes = settings.scaled(20_000)
-    large = from_model("random", nodes, 6, 0.1)
     rows.append(
-        measure(large, real_count).row(f"Random, n = {nodes}, degree 6, noise 0.1", 0.9, 60)
+        measure(large, real_count).row(f"Random, n = {many}, degree 6, noise 0.1", 0.9, 60)
     )
-    megabytes = extra_megabytes(partial(bijex.match, large(FIRST_SEED), threads=1))
-    notes.append(f"The graphs of {nodes} nodes take {megabytes:.0f} MB, against a target of 2 GB.")
     if settings.data:
         rows.extend(real_rows(settings.data / "graphs", real_count, notes))
     notes.append(count_false_alarms(settings, real_count))

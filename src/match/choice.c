@@ -17,7 +17,7 @@ static const double MOST_REFINING_WORK = 5e9;
 /* What further rounds may take in all, for each pair of nodes and at most. A second search, which
  * only needs a typical score, gets a share of it. */
 static const double RETRYING_WORK_PER_CELL = 30000;
-static const double MOST_RETRYING_WORK = 1.1e9;
+static const double MOST_RETRYING_WORK = 1e9;
 static const double RIVAL_SHARE = 0.3;
 
 /* Of the time that is left; and the share of its work that a method must have time for, as less
@@ -32,13 +32,14 @@ static const double MOST_QUICK_WORK = 1e9;
 static const double LEAST_DENSE_DEGREE = 7;
 static const double MOST_SPARSE_DEGREE = 20;
 static const int32_t MOST_NODES_ALWAYS_DENSE = 40;
+static const double MOST_LATTICE_DEGREE = 8.5;
 
 /* Each of these gives the most work that a method is worth, or 0. */
 typedef double (*valuation)(const bjx_match_model *model, bool is_related);
 
 static double worth_of_growth(const bjx_match_model *model, bool is_related) {
-    bool may_be_lattice = bjx_mean_degree(&model->rows) <= MOST_SPARSE_DEGREE / 2;
-    return !is_related ? MOST_WORK : may_be_lattice ? MOST_SPARE_WORK : 0;
+    (void)model;
+    return is_related ? MOST_SPARE_WORK : MOST_WORK;
 }
 
 static double worth_of_relaxation(const bjx_match_model *model, bool is_related) {
@@ -64,12 +65,12 @@ static const struct candidate {
     bjx_match_step run;
     bjx_demand (*demand)(const bjx_match_model *model);
     valuation worth;
-    int rounds, rounds_if_related; /* at most */
+    int rounds; /* at most */
 } CANDIDATES[] = {
-    {"growth", bjx_grow, bjx_demand_of_growth, worth_of_growth, 12, 12},
-    {"convex relaxation", bjx_relax, bjx_demand_of_relaxation, worth_of_relaxation, 1, 1},
-    {"message passing", bjx_pass_messages, bjx_demand_of_messages, worth_of_messages, 80, 1},
-    {"belief propagation", bjx_propagate_beliefs, bjx_demand_of_beliefs, worth_of_beliefs, 20, 1},
+    {"growth", bjx_grow, bjx_demand_of_growth, worth_of_growth, 12},
+    {"convex relaxation", bjx_relax, bjx_demand_of_relaxation, worth_of_relaxation, 1},
+    {"message passing", bjx_pass_messages, bjx_demand_of_messages, worth_of_messages, 80},
+    {"belief propagation", bjx_propagate_beliefs, bjx_demand_of_beliefs, worth_of_beliefs, 20},
 };
 
 enum {
@@ -96,6 +97,14 @@ static double work_of(const bjx_match_model *model, int candidate) {
     return CANDIDATES[candidate].demand(model).work + quick_work(model);
 }
 
+/* Growth's later rounds are for lattices, which are sparse. */
+static int most_rounds(const bjx_match_model *model, const struct candidate *method,
+                       bool is_related) {
+    if (method->run == bjx_grow)
+        return bjx_mean_degree(&model->rows) <= MOST_LATTICE_DEGREE ? method->rounds : 1;
+    return is_related ? 1 : method->rounds;
+}
+
 /* The first that is worth its work and has not run; or, while there is doubt, the one that will
  * have had the least of the budget; or -1. */
 static int next_candidate(bjx_match_search *search, const ledger *book) {
@@ -115,8 +124,7 @@ static int next_candidate(bjx_match_search *search, const ledger *book) {
         if (book->rounds[k] == 0)
             return k;
         double work = work_of(model, k);
-        if (book->rounds[k] <
-                (is_related ? CANDIDATES[k].rounds_if_related : CANDIDATES[k].rounds) &&
+        if (book->rounds[k] < most_rounds(model, &CANDIDATES[k], is_related) &&
             work <= book->budget && book->spent[k] + work < least) {
             least = book->spent[k] + work;
             next = k;

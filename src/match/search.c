@@ -21,7 +21,8 @@ enum {
 };
 static const double POLISH_SWEEPS = 1500;
 static const double HOTTER = 0.75;
-static const int MOST_POLISH_ROUNDS = 16;
+static const int MOST_POLISH_ROUNDS = 16, HOPELESS_POLISH_ROUNDS = 2;
+static const double HOPELESS_SIGNIFICANCE = 0.85;
 static const int IDLE_ROUNDS = 1;
 static const int CLUSTERED_IDLE_ROUNDS = 6;
 static const double MOST_POLISH_WORK = 3e9;
@@ -257,6 +258,12 @@ static void polish_chain(void *context, size_t index, int worker, bjx_stop *stop
     state->chains[index] = chain;
 }
 
+/* Annealing goes on gaining a little between unrelated graphs, to no purpose. */
+static int most_polish_rounds(const bjx_match_search *search) {
+    return search->evidence.significance < HOPELESS_SIGNIFICANCE ? HOPELESS_POLISH_ROUNDS
+                                                                 : MOST_POLISH_ROUNDS;
+}
+
 bjx_error bjx_polish(bjx_match_search *search) {
     const bjx_qap_run *run = &search->run;
     bjx_mark mark = run->workspace->top;
@@ -270,7 +277,8 @@ bjx_error bjx_polish(bjx_match_search *search) {
     double spent = 0;
     double last_start = bjx_now() + bjx_seconds_left(search) / 3, caution = 1;
     for (int round = 0, idle = 0;
-         round < MOST_POLISH_ROUNDS && idle < most_idle && spent < MOST_POLISH_WORK; round++) {
+         round < most_polish_rounds(search) && idle < most_idle && spent < MOST_POLISH_WORK;
+         round++) {
         bool is_late = bjx_stop_poll(run->stop) || bjx_now() > last_start;
         search->is_cut_short |= is_late;
         if (is_late || bjx_is_unbeatable(search))

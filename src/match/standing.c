@@ -25,12 +25,18 @@ static void shun_best(const bjx_match_search *search, int32_t *shunned) {
     }
 }
 
+static double least_lead(const bjx_match_search *search) {
+    double excess = bjx_max(search->score - search->evidence.chance_score, 1);
+    return LEAST_LEAD * excess + LEAST_LEAD_DEVIATIONS * sqrt(excess);
+}
+
 static bjx_error search_again(const bjx_match_search *search, bjx_match_search *rival) {
     BJX_TRY(bjx_open_search(rival));
     if (bjx_is_plainly_related(search) || search->is_cut_short)
         return bjx_repeat_method(rival, search->found_by);
     BJX_TRY(bjx_choose_and_run(rival));
-    return bjx_polish(rival);
+    bool is_hopeless = search->score - rival->score > HURRIED_FACTOR * least_lead(search);
+    return is_hopeless ? BJX_OK : bjx_polish(rival);
 }
 
 static bool needs_test(const bjx_match_search *search) {
@@ -46,8 +52,7 @@ static bjx_standing compare(bjx_match_search *search, bjx_match_search *rival) {
     if (rival->score > search->score)
         bjx_offer(search, rival->placement, rival->found_by);
     search->is_cut_short |= rival->is_cut_short || rival->run.stop->stopped;
-    double excess = bjx_max(search->score - search->evidence.chance_score, 1);
-    double least = LEAST_LEAD * excess + LEAST_LEAD_DEVIATIONS * sqrt(excess);
+    double least = least_lead(search);
     if (lead <= least)
         return BJX_HAS_RIVAL;
     if (search->is_cut_short &&
