@@ -19,7 +19,7 @@ PACKAGES = ["SciPy"]
 PAGE = "match.md"
 
 PAIRS, REAL_PAIRS, FEW_PAIRS = 30, 10, 3
-FIRST_SEED = 7000
+FIRST_SEED = 9000
 SURE = 0.9
 
 # The model, its nodes, degree and noise; and the targets for accuracy and seconds.
@@ -166,9 +166,7 @@ def run(settings: Settings) -> str:
                 f"{model.title()}, n = {nodes}, degree {degree}, noise {noise}", target, seconds
             )
         )
-    rows.append(
-        measure(large, real_count).row(f"Random, n = {many}, degree 6, noise 0.1", 0.9, 60)
-    )
+    rows.append(measure(large, real_count).row(f"Random, n = {many}, degree 6, noise 0.1", 0.9, 60))
     if settings.data:
         rows.extend(real_rows(settings.data / "graphs", real_count, notes))
     notes.append(count_false_alarms(settings, real_count))

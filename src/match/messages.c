@@ -1,11 +1,12 @@
-/* Approximate message passing, for dense or small graphs. With A and B standardised and K the soft
- * placement times the graphs' correlation, the logits are A K B', less the echo of the last step,
- * plus a prior from short cycles. A cap on the chances keeps them from settling early, and is then
+/* Approximate message passing, for dense or small graphs. With A and B one layer of each graph, and
+ * K the soft placement times their correlation, the logits are the sum over the layers of A K B',
+ * less the echo of the last step. A cap on the chances keeps them from settling early, and is then
  * lifted. */
 #include "base/random.h"
 #include "base/scalar.h"
 #include "base/status.h"
 #include "linalg/linalg.h"
+#include "match/layers.h"
 #include "match/methods.h"
 #include "match/soft.h"
 
@@ -13,13 +14,16 @@
 #include <string.h>
 
 /* The correlation that is assumed. Later rounds draw one from a range, and blur the prior by up to
- * the jitter, in nats: small graphs are each solved by settings of their own. */
+ * the jitter, in nats: small graphs are each solved by settings of their own. Past this many nodes,
+ * too high a correlation always fails, so the range narrows. */
 static const double CORRELATION = 0.7, LEAST_CORRELATION = 0.62, CORRELATION_RANGE = 0.3;
-static const double JITTER = 1;
+static const double JITTER = 1, MOST_NODES_FOR_RANGE = 150;
 
-/* No chance passes this, over the root of the number of columns. Later rounds raise it at random.
- */
-static const double CAP = 1.5, CAP_RANGE = 4;
+/* The longest cycles that carry messages, by round. Each kind costs two more products. */
+static const int MOST_EDGES[] = {3, 4, 1};
+
+/* No chance passes this, over the root of the number of columns. Later rounds stray by a factor. */
+static const double CAP = 1.5, CAP_SPREAD = 4;
 
 /* Iterations under the cap, and those that each lift it by a factor; and how decided the rows may
  * be before each kind ends. */
@@ -29,123 +33,45 @@ static const double LIFT = 1.5, DECIDED_UNDER_CAP = 0.8, DECIDED = 0.99;
 /* The share of the last soft placement that stays. Less is quicker, but may oscillate. */
 static const float DAMPING = 0.5F;
 
+/* Dense logits swing far from one iteration to the next, so they need more than sparse ones. */
 static const int BALANCING_ROUNDS = 5;
 
 /* Rough nanoseconds for a multiplication in a product, and for a cell. */
 static const double PRODUCT_WORK = 0.015, CELL_WORK = 5;
 
-enum {
-    TRAITS = 3 /* degree, triangles and squares */
-};
-
-/* The symmetric or the antisymmetric part of a graph's strengths, with mean 0 and variance 1. */
-typedef struct part {
-    size_t count;
-    float *cells;
-    float *variances;      /* of each node's cells */
-    float *traits[TRAITS]; /* standardised counts of each node's signed cycles */
-} part;
-
 typedef struct messages {
     const bjx_qap_run *run;
     bjx_soft soft;
-    int part_count;
-    part rows[2], cols[2];
+    int layer_count;
+    int most_edges; /* layers of longer cycles than this give only a prior */
+    bjx_layer rows[BJX_LAYER_KINDS], cols[BJX_LAYER_KINDS];
     float *point, *earlier; /* the damped soft placement, now and a step ago */
     float *prior, *half, *logits;
     double correlation, cap;
     double response; /* how far the soft placement follows its logits, summed over its cells */
 } messages;
 
-static void standardise(float *values, size_t count) {
-    double sum = 0, squares = 0;
-    for (size_t k = 0; k < count; k++) {
-        sum += values[k];
-        squares += (double)values[k] * values[k];
-    }
-    double mean = sum / (double)count, variance = squares / (double)count - mean * mean;
-    double scale = variance > 1e-6 * (1 + mean * mean) ? 1 / sqrt(variance) : 0;
-    for (size_t k = 0; k < count; k++)
-        values[k] = (float)((values[k] - mean) * scale);
+/* The weight of a layer's A K B' in the logits. */
+static double weight_of(const messages *state, int kind) {
+    int edges = bjx_edges_of_layer(kind);
+    return edges <= state->most_edges ? pow(state->correlation, edges) : 0;
 }
 
-static bool multiply(size_t rows, size_t inner, size_t cols, bjx_factor left, bjx_factor right,
-                     double keep, float *out, size_t stride, bjx_stop *stop) {
-    return bjx_multiply_until(
-        &(bjx_product){rows, inner, cols, left, right, 1, keep, out, stride, true}, stop);
-}
-
-/* Squares leave out the walks that step back. */
-static void count_cycles(part *graph, float *walks, bjx_stop *stop) {
-    size_t n = graph->count;
-    bjx_factor cells = {graph->cells, n, false};
-    if (!multiply(n, n, n, cells, cells, 0, walks, n, stop))
-        return;
-    for (size_t i = 0; i < n; i++) {
-        double sums[TRAITS] = {0};
-        walks[i * n + i] = 0;
-        for (size_t k = 0; k < n; k++) {
-            double cell = graph->cells[i * n + k], walk = walks[i * n + k];
-            sums[0] += cell;
-            sums[1] += cell * walk;
-            sums[2] += walk * walk - cell * cell * ((double)n * graph->variances[k] - cell * cell);
-        }
-        for (int trait = 0; trait < TRAITS; trait++)
-            graph->traits[trait][i] = (float)sums[trait];
-    }
-    for (int trait = 0; trait < TRAITS; trait++)
-        standardise(graph->traits[trait], n);
-}
-
-static void open_part(const bjx_side *side, float sign, const bjx_qap_run *run, part *graph) {
-    size_t n = graph->count = (size_t)side->count;
-    graph->cells = BJX_TAKE(run->workspace, n * n, float);
-    graph->variances = BJX_TAKE(run->workspace, (1 + TRAITS) * n, float);
-    bjx_mark mark = run->workspace->top;
-    float *walks = BJX_TAKE(run->workspace, n * n, float);
-    if (run->workspace->failed || bjx_stop_poll(run->stop))
-        return;
-    memset(graph->variances, 0, (1 + TRAITS) * n * sizeof(float));
-    for (int trait = 0; trait < TRAITS; trait++)
-        graph->traits[trait] = graph->variances + (size_t)(1 + trait) * n;
-    memset(graph->cells, 0, n * n * sizeof(float));
-    for (size_t i = 0; i < n; i++)
-        for (int32_t k = side->links.offsets[i]; k < side->links.offsets[i + 1]; k++)
-            graph->cells[i * n + (size_t)side->links.neighbors[k]] =
-                side->out[k] + sign * side->in[k];
-    double sum = 0;
-    for (int32_t k = 0; k < bjx_link_ends(side); k++)
-        sum += side->out[k] + sign * side->in[k];
-    for (size_t i = 0; n > 1 && i < n; i++)
-        graph->cells[i * n + i] = (float)(sum / (double)(n * (n - 1)));
-    standardise(graph->cells, n * n);
-    for (size_t i = 0; i < n; i++) {
-        float squares = 0;
-        for (size_t k = 0; k < n; k++)
-            squares += graph->cells[i * n + k] * graph->cells[i * n + k];
-        graph->variances[i] = squares / (float)n;
-    }
-    count_cycles(graph, walks, run->stop);
-    bjx_rewind(run->workspace, mark);
-}
-
-/* A trait of k edges is correlated by the k-th power. A K B' already has some of the degrees'. */
+/* The likelihood of the nodes' sums, less the part that a flat K brings anyway. */
 static void fill_prior(messages *state, double jitter, bjx_random *random) {
-    static const double EDGES[TRAITS] = {1, 3, 4};
     const bjx_soft *soft = &state->soft;
-    for (int which = 0; which < state->part_count; which++)
-        for (int trait = 0; trait < TRAITS; trait++) {
-            double rho = pow(state->correlation, EDGES[trait]);
-            double weight = rho / (1 - rho * rho) - (trait == 0 ? rho : 0);
-            const float *of_cols = state->cols[which].traits[trait];
-            for (size_t row = 0;
-                 row < soft->rows && !bjx_stop_after(state->run->stop, (int64_t)soft->cols);
-                 row++) {
-                float factor = (float)weight * state->rows[which].traits[trait][row];
-                for (size_t col = 0; col < soft->cols; col++)
-                    state->prior[row * soft->stride + col] += factor * of_cols[col];
-            }
+    for (int kind = 0; kind < state->layer_count; kind++) {
+        const bjx_layer *rows = &state->rows[kind], *cols = &state->cols[kind];
+        double rho = pow(state->correlation, bjx_edges_of_layer(kind));
+        double weight = rho / (1 - rho * rho) -
+                        weight_of(state, kind) * bjx_min(rows->spread * cols->spread, 2);
+        for (size_t row = 0;
+             row < soft->rows && !bjx_stop_after(state->run->stop, (int64_t)soft->cols); row++) {
+            float factor = (float)weight * rows->sums[row];
+            for (size_t col = 0; col < soft->cols; col++)
+                state->prior[row * soft->stride + col] += factor * cols->sums[col];
         }
+    }
     for (size_t k = 0; jitter > 0 && k < soft->rows * soft->stride; k++)
         state->prior[k] += (float)(jitter * (2 * bjx_random_unit(random) - 1));
 }
@@ -154,10 +80,8 @@ static bjx_error open_messages(messages *state, const bjx_match_model *model) {
     const bjx_qap_run *run = state->run;
     const bjx_soft *soft = &state->soft;
     BJX_TRY(bjx_linalg_open(run->fault));
-    for (int which = 0; which < state->part_count; which++) {
-        open_part(&model->rows, which ? -1 : 1, run, &state->rows[which]);
-        open_part(&model->cols, which ? -1 : 1, run, &state->cols[which]);
-    }
+    bjx_take_layers(&model->rows, state->layer_count, run, state->rows);
+    bjx_take_layers(&model->cols, state->layer_count, run, state->cols);
     float **matrices[] = {&state->point, &state->earlier, &state->prior, &state->half,
                           &state->logits};
     for (size_t k = 0; k < sizeof matrices / sizeof *matrices; k++)
@@ -169,30 +93,45 @@ static bjx_error open_messages(messages *state, const bjx_match_model *model) {
     return BJX_OK;
 }
 
-static void find_logits(messages *state) {
-    const bjx_soft *soft = &state->soft;
-    size_t n = soft->rows, m = soft->cols, stride = soft->stride;
-    for (int which = 0; which < state->part_count; which++) {
-        multiply(n, n, m, (bjx_factor){state->rows[which].cells, n, false},
-                 (bjx_factor){state->point, stride, false}, 0, state->half, stride,
-                 state->run->stop);
-        multiply(n, m, m, (bjx_factor){state->half, stride, false},
-                 (bjx_factor){state->cols[which].cells, m, true}, which, state->logits, stride,
-                 state->run->stop);
-        if (state->run->stop->stopped)
-            return;
-        for (size_t row = 0; row < n; row++) {
-            float echo =
-                (float)(state->correlation * state->response * state->rows[which].variances[row]);
-            const float *variances = state->cols[which].variances,
-                        *earlier = state->earlier + row * stride;
-            for (size_t col = 0; col < m; col++)
-                state->logits[row * stride + col] -= echo * variances[col] * earlier[col];
-        }
+static void add_layer(messages *state, const bjx_layer *rows, const bjx_layer *cols,
+                      double weight) {
+    bjx_stop *stop = state->run->stop;
+    size_t n = state->soft.rows, m = state->soft.cols, stride = state->soft.stride;
+    bjx_multiply_until(&(bjx_product){n,
+                                      n,
+                                      m,
+                                      {rows->cells, n, false},
+                                      {state->point, stride, false},
+                                      1,
+                                      0,
+                                      state->half,
+                                      stride,
+                                      true},
+                       stop);
+    bjx_multiply_until(&(bjx_product){n,
+                                      m,
+                                      m,
+                                      {state->half, stride, false},
+                                      {cols->cells, m, true},
+                                      weight,
+                                      1,
+                                      state->logits,
+                                      stride,
+                                      true},
+                       stop);
+    for (size_t row = 0; row < n && !bjx_stop_after(stop, (int64_t)m); row++) {
+        float echo = (float)(weight * weight * state->response) * rows->variances[row];
+        for (size_t col = 0; col < m; col++)
+            state->logits[row * stride + col] -=
+                echo * cols->variances[col] * state->earlier[row * stride + col];
     }
-    float correlation = (float)state->correlation;
-    for (size_t k = 0; k < n * stride; k++)
-        state->logits[k] = correlation * state->logits[k] + state->prior[k];
+}
+
+static void find_logits(messages *state) {
+    memcpy(state->logits, state->prior, state->soft.rows * state->soft.stride * sizeof(float));
+    for (int kind = 0; kind < state->layer_count; kind++)
+        if (weight_of(state, kind) > 0)
+            add_layer(state, &state->rows[kind], &state->cols[kind], weight_of(state, kind));
 }
 
 /* The cap's own scaling must not pass into the prices. */
@@ -232,11 +171,11 @@ static double iterate(messages *state) {
 }
 
 bjx_demand bjx_demand_of_messages(const bjx_match_model *model) {
-    double n = model->rows.count, m = model->cols.count, parts = 1 + model->is_directed;
-    double step = n * m * (parts * (n + m) * PRODUCT_WORK + CELL_WORK);
+    double n = model->rows.count, m = model->cols.count, layers = bjx_layer_count(model);
+    double step = n * m * ((layers - 1) * (n + m) * PRODUCT_WORK + CELL_WORK);
     return (bjx_demand){(CAPPED_ITERATIONS + LIFTING_ITERATIONS) * step +
-                            parts * m * m * m * PRODUCT_WORK,
-                        sizeof(float) * (6 * n * m + parts * (n * n + m * m) + m * m)};
+                            4 * m * m * m * PRODUCT_WORK,
+                        sizeof(float) * (6 * n * m + layers * (n * n + m * m))};
 }
 
 bjx_error bjx_pass_messages(const bjx_match_model *model, const bjx_qap_run *run,
@@ -244,13 +183,15 @@ bjx_error bjx_pass_messages(const bjx_match_model *model, const bjx_qap_run *run
     bjx_random random = {attempt->seed};
     messages state = {run,
                       bjx_take_soft(model, run),
-                      1 + model->is_directed,
+                      bjx_layer_count(model),
+                      MOST_EDGES[attempt->round % 3],
                       .correlation = CORRELATION,
                       .cap = CAP / sqrt(model->cols.count),
                       .response = model->rows.count};
     if (attempt->round > 0) {
-        state.correlation = LEAST_CORRELATION + CORRELATION_RANGE * bjx_random_unit(&random);
-        state.cap *= pow(CAP_RANGE, bjx_random_unit(&random));
+        double range = CORRELATION_RANGE * bjx_min(MOST_NODES_FOR_RANGE / model->cols.count, 1);
+        state.correlation = LEAST_CORRELATION + range * bjx_random_unit(&random);
+        state.cap *= pow(CAP_SPREAD, 2 * bjx_random_unit(&random) - 1);
     }
     BJX_TRY(open_messages(&state, model));
     if (bjx_must_wind_up(run, attempt))
