@@ -17,6 +17,9 @@ static const size_t LARGEST_PROVED = 12;
 static const size_t LARGEST_PROVED_IN_TIME = 20;
 static const int64_t MOST_DEFAULT_NODES = 100000;
 
+/* Up to this size, the proof always ends within its nodes, and sooner than a search. */
+static const size_t LARGEST_UNSEARCHED = 8;
+
 /* From here on a descent from random takes so long that FAQ is the better start. */
 static const size_t LEAST_STARTED_BY_FAQ = 300;
 
@@ -143,7 +146,7 @@ static bjx_error run_faq(solver *state) {
 }
 
 static bjx_error solve_small(solver *state) {
-    BJX_TRY(search(state, false));
+    BJX_TRY(state->model.n <= LARGEST_UNSEARCHED ? polish(state) : search(state, false));
     BJX_TRY(with_share_of_time(state, PROOF_SHARE, try_to_prove));
     return is_timed(state) ? search(state, true) : BJX_OK;
 }
