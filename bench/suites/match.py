@@ -19,7 +19,7 @@ PACKAGES = ["SciPy"]
 PAGE = "match.md"
 
 PAIRS, REAL_PAIRS, FEW_PAIRS = 30, 10, 3
-FIRST_SEED = 9000
+FIRST_SEED = 12000
 SURE = 0.9
 
 # The model, its nodes, degree and noise; and the targets for accuracy and seconds.

@@ -30,6 +30,10 @@ static const double CAP = 1.5, CAP_SPREAD = 4;
 static const int CAPPED_ITERATIONS = 40, LIFTING_ITERATIONS = 10;
 static const double LIFT = 1.5, DECIDED_UNDER_CAP = 0.8, DECIDED = 0.99;
 
+/* The second round is patient: it assumes less, and so needs longer, but solves noisier graphs. */
+static const double PATIENT_CORRELATION = 0.64;
+static const int PATIENT_ITERATIONS = 120;
+
 /* The share of the last soft placement that stays. Less is quicker, but may oscillate. */
 static const float DAMPING = 0.5F;
 
@@ -188,7 +192,10 @@ bjx_error bjx_pass_messages(const bjx_match_model *model, const bjx_qap_run *run
                       .correlation = CORRELATION,
                       .cap = CAP / sqrt(model->cols.count),
                       .response = model->rows.count};
-    if (attempt->round > 0) {
+    int capped_iterations = attempt->round == 1 ? PATIENT_ITERATIONS : CAPPED_ITERATIONS;
+    if (attempt->round == 1)
+        state.correlation = PATIENT_CORRELATION;
+    if (attempt->round > 1) {
         double range = CORRELATION_RANGE * bjx_min(MOST_NODES_FOR_RANGE / model->cols.count, 1);
         state.correlation = LEAST_CORRELATION + range * bjx_random_unit(&random);
         state.cap *= pow(CAP_SPREAD, 2 * bjx_random_unit(&random) - 1);
@@ -196,8 +203,8 @@ bjx_error bjx_pass_messages(const bjx_match_model *model, const bjx_qap_run *run
     BJX_TRY(open_messages(&state, model));
     if (bjx_must_wind_up(run, attempt))
         return BJX_OK;
-    fill_prior(&state, attempt->round ? JITTER : 0, &random);
-    for (int step = 0; step < CAPPED_ITERATIONS && !bjx_must_wind_up(run, attempt); step++)
+    fill_prior(&state, attempt->round > 1 ? JITTER : 0, &random);
+    for (int step = 0; step < capped_iterations && !bjx_must_wind_up(run, attempt); step++)
         if (iterate(&state) > DECIDED_UNDER_CAP)
             break;
     for (int step = 0; step < LIFTING_ITERATIONS && !bjx_must_wind_up(run, attempt); step++) {
