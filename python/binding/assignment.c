@@ -2,6 +2,7 @@
 
 #include "arguments.h"
 #include "call.h"
+#include "spare.h"
 
 #include <string.h>
 
@@ -54,12 +55,15 @@ static bjx_assignment *answer_of(PyObject *self) {
 
 /* ---- Life cycle ---- */
 
-static bjx_py_assignment *allocate(size_t rows, size_t cols) {
+static bjx_py_assignment *allocate(size_t rows, size_t cols, bool has_lock) {
     /* The library refuses larger sides, with its own message, before it writes any array. */
     if (rows > BJX_MAX_SIDE || cols > BJX_MAX_SIDE)
         rows = cols = 0;
-    bjx_py_assignment *self = malloc(sizeof *self + bjx_assignment_bytes(rows, cols));
+    size_t size = sizeof(bjx_py_assignment) + bjx_assignment_bytes(rows, cols);
+    size_t kind = 0;
+    bjx_py_assignment *self = has_lock ? bjx_py_take_block(size, &kind) : malloc(size);
     if (self) {
+        self->block_kind = kind;
         self->answer.competing_row_count = self->answer.competing_col_count = 0;
         bjx_assignment_place(&self->answer, rows, cols, self->block);
     }
@@ -74,7 +78,7 @@ PyObject *bjx_py_adopt_assignment(bjx_py_assignment *copy, PyObject *names) {
 }
 
 bjx_py_assignment *bjx_py_new_assignment(size_t rows, size_t cols, PyObject *names) {
-    bjx_py_assignment *self = allocate(rows, cols);
+    bjx_py_assignment *self = allocate(rows, cols, true);
     if (self)
         bjx_py_adopt_assignment(self, names);
     else
@@ -83,7 +87,7 @@ bjx_py_assignment *bjx_py_new_assignment(size_t rows, size_t cols, PyObject *nam
 }
 
 bjx_py_assignment *bjx_py_copy_assignment(const bjx_assignment *answer) {
-    bjx_py_assignment *self = allocate(answer->row_count, answer->col_count);
+    bjx_py_assignment *self = allocate(answer->row_count, answer->col_count, false);
     if (!self)
         return NULL;
     bjx_assignment *copy = &self->answer;
@@ -108,7 +112,7 @@ static void deallocate(PyObject *self) {
     for (array_field field = 0; field < ARRAY_FIELDS; field++)
         Py_XDECREF(result->arrays[field]);
     Py_XDECREF(result->names);
-    free(self);
+    bjx_py_give_back(self, result->block_kind);
     Py_DECREF((PyObject *)assignment_type);
 }
 

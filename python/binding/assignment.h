@@ -14,6 +14,7 @@ typedef struct bjx_py_assignment {
     PyObject header;
     PyObject *arrays[BJX_PY_ASSIGNMENT_ARRAYS]; /* NumPy's, each NULL until first asked for */
     PyObject *names;                            /* (of rows, of columns), or NULL */
+    size_t block_kind;                          /* see spare.h */
     bjx_assignment answer;
     int64_t block[];
 } bjx_py_assignment;
