@@ -178,7 +178,7 @@ def test_named_similarities_are_lined_up():
 
 def test_faq_agrees_with_scipy(rng):
     a, b = rng.random((2, 25, 25))
-    theirs = scipy.optimize.quadratic_assignment(a, b, options={"maximize": True})
+    theirs = scipy.optimize.quadratic_assignment(a, b, options={"maximize": True, "rng": rng})
     assert bijex.match(a, b, method="faq").mapping.tolist() == theirs.col_ind.tolist()
 
 
