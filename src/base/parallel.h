@@ -1,4 +1,4 @@
-/* The library's only use of threads. They live for one loop, so a forked child inherits none. */
+/* The library's only use of threads: a loop that several share. */
 #ifndef BJX_BASE_PARALLEL_H
 #define BJX_BASE_PARALLEL_H
 

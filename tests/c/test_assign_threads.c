@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -130,6 +131,21 @@ TEST(a_forked_child_can_use_threads) {
     free_batch(in_child);
 }
 
+/* A thread that let the signal through would end the program. */
+TEST(sleeping_threads_leave_signals_to_the_program) {
+    batch *b = make_batch(160);
+    solve_batch(b);
+    sigset_t wanted;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, SIGUSR1);
+    assert_int_equal(pthread_sigmask(SIG_BLOCK, &wanted, NULL), 0);
+    assert_int_equal(kill(getpid(), SIGUSR1), 0);
+    int caught = 0;
+    assert_int_equal(sigwait(&wanted, &caught), 0);
+    assert_int_equal(caught, SIGUSR1);
+    free_batch(b);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_batch_gives_the_answers_of_single_calls),
@@ -137,6 +153,7 @@ int main(void) {
         cmocka_unit_test(the_pairs_do_not_depend_on_the_thread_count),
         cmocka_unit_test(many_threads_may_call_at_once),
         cmocka_unit_test(a_forked_child_can_use_threads),
+        cmocka_unit_test(sleeping_threads_leave_signals_to_the_program),
     };
     return RUN_TESTS(tests);
 }
