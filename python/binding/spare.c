@@ -2,18 +2,18 @@
 
 #include <stdlib.h>
 
-/* A block of kind k has k steps. Smaller and larger blocks are left to malloc. */
+/* A block of kind k has k steps. Larger blocks are left to malloc. */
 enum {
-    STEP = 4096,
-    KINDS = 32,
-    MOST_SPARE_STEPS = 1024
+    STEP = 256,
+    KINDS = 512,
+    MOST_SPARE_STEPS = 16384
 };
 
 static void *first_spare[KINDS]; /* each block begins with a pointer to the next */
 static size_t spare_steps;
 
 void *bjx_py_take_block(size_t size, size_t *kind) {
-    *kind = size >= STEP && size / STEP + 1 < KINDS ? size / STEP + 1 : 0;
+    *kind = size / STEP + 1 < KINDS ? size / STEP + 1 : 0;
     void *block = first_spare[*kind];
     if (!block)
         return malloc(*kind ? *kind * STEP : size);

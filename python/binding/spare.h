@@ -1,4 +1,4 @@
-/* Memory for answers. Freed blocks of a few pages are kept for the next call: malloc would hand a
+/* Memory for answers. Freed blocks, unless large, are kept for the next call: malloc would hand a
  * batch's back to the system, and touching new pages costs about as much as solving. */
 #ifndef BJX_PY_SPARE_H
 #define BJX_PY_SPARE_H

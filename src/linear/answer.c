@@ -43,15 +43,16 @@ static bjx_int128 sum_integers(const bjx_source *source, const bjx_solution *sol
     return sum;
 }
 
-static bjx_total total_of(const bjx_source *source, const bjx_solution *solution) {
+static void write_total(const bjx_source *source, const bjx_solution *solution, bjx_total *total) {
     if (source->is_integer) {
         bjx_int128 sum = sum_integers(source, solution);
-        return bjx_integer_total(source->negated ? -sum : sum);
+        *total = bjx_integer_total(source->negated ? -sum : sum);
+        return;
     }
     double sum = sum_floats(source, solution, 1);
     if (!isfinite(sum)) /* perhaps only on the way */
         sum = sum_floats(source, solution, 0x1p-32) * 0x1p32;
-    return (bjx_total){.value = source->negated ? 0 - sum : sum};
+    *total = (bjx_total){.value = source->negated ? 0 - sum : sum};
 }
 
 static void write_duals(const bjx_source *source, const bjx_solution *solution, bool has_duals,
@@ -106,7 +107,7 @@ bjx_error bjx_write_answer(const bjx_source *source, const bjx_solution *solutio
                        result->unmatched_cols);
     write_duals(source, solution, has_duals, flips ? result->v : result->u,
                 flips ? result->u : result->v);
-    result->total = total_of(source, solution);
+    write_total(source, solution, &result->total);
     return BJX_OK;
 }
 

@@ -46,12 +46,15 @@ void bjx_dense_source(const bjx_matrix *matrix, bjx_reading reading, bjx_source 
     bool needs_conversion = matrix->dtype != BJX_FLOAT64 || reading.negate || matrix->forbidden;
     const bjx_fetch_kernels *kernels = BJX_SIMD_SELECT(bjx_fetch);
     bool is_integer = bjx_dtype_is_integer(matrix->dtype);
+    /* With a field left out, GCC first clears the whole, which shows in a tiny problem's time. */
     *source = (bjx_source){
         .rows = (int32_t)(along_lines ? lines : length),
         .cols = (int32_t)(along_lines ? length : lines),
         .transposed = along_lines == matrix->by_columns,
         .negated = reading.negate,
         .is_integer = is_integer,
+        .is_serial = false,
+        .skip = NULL,
         .fetch = kernels->matrix,
         .panel = along_lines                  ? 1
                  : lines > MOST_COLS_OF_PANEL ? THIN_PANEL
@@ -65,6 +68,9 @@ void bjx_dense_source(const bjx_matrix *matrix, bjx_reading reading, bjx_source 
         .find_least =
             !along_lines && lines >= TALL_RATIO * length ? kernels->least_across_lines : NULL,
         .cost_at = cost_at,
+        .offsets = NULL,
+        .entry_cols = NULL,
+        .entry_costs = NULL,
         .remainder = is_integer ? remainder_at : NULL,
         .data = matrix,
     };

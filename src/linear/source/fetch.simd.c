@@ -11,10 +11,13 @@ BJX_INLINE bjx_vec convert_64_bits(bjx_vec_bits bits, bool is_signed) {
     return (high - (0x1p84 + 0x1p52 + (is_signed ? 0x1p63 : 0))) + low;
 }
 
-#define ELEMENT(type, lane) ((const type *)values)[index + (lane)*step]
+#define ELEMENT(type, lane)                                                                        \
+    ((const type *)values)[index + ((lane) < count ? (lane) : count - 1) * step]
 
-/* Elements `step` apart. With constant arguments this becomes one load and one conversion. */
-BJX_INLINE bjx_vec load_elements(const void *values, bjx_dtype dtype, size_t index, size_t step) {
+/* Elements `step` apart, the last repeated if `count` does not fill the lanes. With constant
+ * arguments this becomes one load and one conversion. */
+BJX_INLINE bjx_vec load_elements(const void *values, bjx_dtype dtype, size_t index, size_t step,
+                                 size_t count) {
     switch (dtype) {
     case BJX_FLOAT64:
         return (bjx_vec){BJX_EACH_LANE(ELEMENT, double)};
@@ -42,10 +45,10 @@ enum {
     LINES_AHEAD = 24
 };
 
-BJX_INLINE void convert_vector(const void *values, bjx_dtype dtype, panel p, size_t row,
-                               size_t col) {
-    bjx_vec costs =
-        load_elements(values, dtype, p.origin + row * p.row_step + col * p.col_step, p.col_step);
+BJX_INLINE void convert_vector(const void *values, bjx_dtype dtype, panel p, size_t row, size_t col,
+                               size_t count) {
+    bjx_vec costs = load_elements(values, dtype, p.origin + row * p.row_step + col * p.col_step,
+                                  p.col_step, count);
     bjx_vec_store(p.buffer + row * p.pitch + col, costs * p.sign);
 }
 
@@ -54,8 +57,8 @@ BJX_INLINE void convert_along_lines(const void *values, bjx_dtype dtype, panel p
     p.col_step = 1;
     for (size_t row = 0; row < p.rows; row++) {
         for (size_t col = 0; col + BJX_LANES < p.cols; col += BJX_LANES)
-            convert_vector(values, dtype, p, row, col);
-        convert_vector(values, dtype, p, row, p.cols - BJX_LANES);
+            convert_vector(values, dtype, p, row, col, BJX_LANES);
+        convert_vector(values, dtype, p, row, p.cols - BJX_LANES, BJX_LANES);
     }
 }
 
@@ -72,12 +75,15 @@ BJX_INLINE void convert_across_lines(const void *values, bjx_dtype dtype, panel 
             }
         }
         for (size_t row = 0; row < p.rows; row++)
-            convert_vector(values, dtype, p, row, col);
+            convert_vector(values, dtype, p, row, col, BJX_LANES);
     }
 }
 
 BJX_INLINE void convert_panel(const void *values, bjx_dtype dtype, panel p) {
-    if (p.col_step == 1)
+    if (p.cols < BJX_LANES)
+        for (size_t row = 0; row < p.rows && p.cols > 0; row++)
+            convert_vector(values, dtype, p, row, 0, p.cols);
+    else if (p.col_step == 1)
         convert_along_lines(values, dtype, p);
     else
         convert_across_lines(values, dtype, p);
@@ -96,12 +102,7 @@ static void fetch_matrix(const bjx_source *source, int32_t first, int32_t count,
                .pitch = pitch};
     p.origin = first * p.row_step;
 
-    if (p.cols < BJX_LANES) {
-        for (size_t row = 0; row < p.rows; row++)
-            for (size_t col = 0; col < p.cols; col++)
-                buffer[row * pitch + col] =
-                    p.sign * bjx_double_at(matrix, p.origin + row * p.row_step + col * p.col_step);
-    } else if (matrix->dtype == BJX_FLOAT64) {
+    if (matrix->dtype == BJX_FLOAT64) {
         convert_panel(matrix->values, BJX_FLOAT64, p);
     } else if (matrix->dtype == BJX_FLOAT32) {
         convert_panel(matrix->values, BJX_FLOAT32, p);
