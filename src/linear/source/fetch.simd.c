@@ -5,6 +5,10 @@
 /* Without AVX-512 no instruction converts 64-bit integers. Each half is planted in the mantissa
  * of a power of two, and the sum of the two rounds once. */
 BJX_INLINE bjx_vec convert_64_bits(bjx_vec_bits bits, bool is_signed) {
+#ifdef __AVX512DQ__
+    if (is_signed)
+        return _mm512_cvtepi64_pd((__m512i)bits);
+#endif
     bjx_vec high =
         (bjx_vec)((bits >> 32) ^ (is_signed ? 0x4530000080000000U : 0x4530000000000000U));
     bjx_vec low = (bjx_vec)((bits & 0xffffffffU) | 0x4330000000000000U);
