@@ -94,6 +94,9 @@ typedef struct bjx_workspace bjx_workspace;
 BJX_API bjx_workspace *bjx_workspace_create(void);
 BJX_API void bjx_workspace_destroy(bjx_workspace *workspace);
 
+/* Between calls, frees the workspace's memory down to at most `bytes`. */
+BJX_API void bjx_workspace_trim(bjx_workspace *workspace, size_t bytes);
+
 /* "optimal", "feasible", "stopped", "unconverged" or "infeasible". */
 BJX_API const char *bjx_status_name(bjx_status status);
 

@@ -253,7 +253,7 @@ static PyObject *rank(const bjx_py_matrix *cost, size_t k, bjx_assign_options *o
         return NULL;
     ranking ranked = {0};
     bjx_py_call call;
-    /* Each answer takes about one more solve, and its own share of the workspace. */
+    /* Each answer takes about one more solve. */
     size_t size = bjx_py_matrix_size(cost) * (k < BJX_MAX_SIDE ? k : BJX_MAX_SIDE);
     bjx_py_call_begin(&call, size + bjx_py_matrix_size(cost), &options->control);
     bjx_error error = bjx_assign_k_best(&cost->view, k, options, call.workspace, &best->answer,

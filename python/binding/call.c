@@ -9,8 +9,8 @@
 enum {
     /* Up to here a solve takes microseconds; winning the lock back can take milliseconds. */
     LARGEST_SIZE_UNDER_LOCK = 64,
-    /* Past this, allocating is a negligible part of a solve, and kept memory would be missed. */
-    LARGEST_SIZE_WITH_KEPT_WORKSPACE = 4096,
+    /* Touching fresh pages can take as long as an easy solve, but more would be missed. */
+    MOST_KEPT_BYTES = 32 << 20,
     /* The library asks every 20 ms. Skipping some spares short solves from taking the lock. */
     QUESTIONS_PER_SIGNAL_CHECK = 2,
 };
@@ -56,15 +56,14 @@ void bjx_py_call_begin(bjx_py_call *call, size_t size, bjx_control *control) {
         if (control->time_limit > 0)
             control->time_limit = fmax(control->time_limit - now(), DBL_MIN);
     }
-    if (size <= LARGEST_SIZE_WITH_KEPT_WORKSPACE) {
-        call->workspace = spare_workspace ? spare_workspace : bjx_workspace_create();
-        spare_workspace = NULL;
-    }
+    call->workspace = spare_workspace ? spare_workspace : bjx_workspace_create();
+    spare_workspace = NULL;
     if (size > LARGEST_SIZE_UNDER_LOCK)
         call->thread = PyEval_SaveThread();
 }
 
 bool bjx_py_call_end(bjx_py_call *call) {
+    bjx_workspace_trim(call->workspace, MOST_KEPT_BYTES);
     if (call->thread)
         PyEval_RestoreThread(call->thread);
     if (spare_workspace)

@@ -15,6 +15,10 @@ typedef struct bjx_py_call {
  * holds a deadline until bjx_py_call_begin turns it into the time that is left. */
 bool bjx_py_read_control(PyObject *time_limit, PyObject *threads, bjx_control *control);
 
+/* The size of a call that takes too long to hold the interpreter's lock, however small its input.
+ */
+#define BJX_PY_LONG_CALL SIZE_MAX
+
 /* `size` is the input's rows plus columns. `control`, if any, is made to watch for Ctrl-C.
  * No Python object may be touched until bjx_py_call_end. */
 void bjx_py_call_begin(bjx_py_call *call, size_t size, bjx_control *control);

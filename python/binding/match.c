@@ -11,9 +11,6 @@
 
 enum {
     MOST_CHOICES = 8,
-    /* For bjx_py_call_begin: even small graphs take too long to hold the lock, and their scratch is
-     * too large to keep. */
-    SIZE_OF_ANY_CALL = 1 << 20,
 };
 
 static size_t length_of(PyObject *array) {
@@ -105,7 +102,7 @@ static PyObject *solve(const bjx_match_problem *problem, bjx_match_options *opti
         bjx_match_result result = {.mapping = bjx_py_data(mapping),
                                    .confidence = bjx_py_data(confidence)};
         bjx_py_call call;
-        bjx_py_call_begin(&call, SIZE_OF_ANY_CALL, &options->control);
+        bjx_py_call_begin(&call, BJX_PY_LONG_CALL, &options->control);
         bjx_error error = bjx_match(problem, options, call.workspace, &result);
         if (bjx_py_call_end(&call) && succeeded(error, &result.fault))
             fields =

@@ -93,7 +93,7 @@ static PyObject *run_network(const bjx_model *model, const bjx_graph *graph) {
     bjx_control control = {0};
     bjx_fault fault;
     bjx_py_call call;
-    bjx_py_call_begin(&call, SIZE_MAX, &control);
+    bjx_py_call_begin(&call, BJX_PY_LONG_CALL, &control);
     bjx_error error = bjx_embed(model, graph, &control, embedding, &fault);
     if (bjx_py_call_end(&call) && error == BJX_OK)
         return values;

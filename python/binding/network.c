@@ -6,9 +6,6 @@
 #include "bijex/plot.h"
 #include "bijex/soft.h"
 
-/* Scratch is of the size of the matrix, too much to keep, and the lock is always worth freeing. */
-#define LARGE_CALL SIZE_MAX
-
 static PyObject *new_weights(size_t rows, size_t cols) {
     npy_intp shape[] = {(npy_intp)rows, (npy_intp)cols};
     return PyArray_SimpleNew(2, shape, NPY_FLOAT64);
@@ -47,7 +44,7 @@ static PyObject *soft_assign(PyObject *Py_UNUSED(module), PyObject *const *args,
     if (answer) {
         bjx_soft_assignment result = {.weights = bjx_py_data(answer)};
         bjx_py_call call;
-        bjx_py_call_begin(&call, LARGE_CALL, &options.control);
+        bjx_py_call_begin(&call, BJX_PY_LONG_CALL, &options.control);
         bjx_error error = bjx_soft_assign(&cost.view, &options, NULL, &result);
         answer = deliver(&call, error, &result, answer, cost.names);
     }
@@ -72,7 +69,7 @@ static PyObject *soft_assign_vjp(PyObject *Py_UNUSED(module), PyObject *args) {
     const double *from = PyArray_DATA(upstream);
     double *to = bjx_py_data(gradient);
     bjx_py_call call;
-    bjx_py_call_begin(&call, LARGE_CALL, &options.control);
+    bjx_py_call_begin(&call, BJX_PY_LONG_CALL, &options.control);
     bjx_error error = bjx_soft_assign_vjp(&forward, rows, cols, from, &options, NULL, to);
     return deliver(&call, error, &forward, gradient, NULL);
 }
@@ -82,7 +79,7 @@ static PyObject *draw(const bjx_py_matrix *cost, bjx_assign_options *options,
     bjx_error error = BJX_OK;
     bjx_fault fault;
     bjx_py_call call;
-    bjx_py_call_begin(&call, LARGE_CALL, &options->control);
+    bjx_py_call_begin(&call, BJX_PY_LONG_CALL, &options->control);
     char *document = bjx_plot_network(&cost->view, options, figure, title, &error, &fault);
     PyObject *text = bjx_py_call_end(&call) && document ? PyUnicode_FromString(document)
                                                         : bjx_py_raise(error, &fault, cost->names);

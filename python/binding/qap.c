@@ -18,9 +18,6 @@ enum {
     ROLES
 };
 
-/* Added to the size, so that even a small search, which runs until its limit, frees the lock. */
-static const size_t LEAST_CALL_SIZE = 1000;
-
 typedef struct held_problem {
     bjx_py_matrix matrices[ROLES];
     bjx_qap_problem view;
@@ -53,10 +50,6 @@ static void release_problem(held_problem *problem) {
         bjx_py_release_matrix(&problem->matrices[role]);
 }
 
-static size_t call_size(const bjx_qap_problem *problem) {
-    return LEAST_CALL_SIZE + problem->distance.rows * problem->distance.cols;
-}
-
 static PyObject *solve(const bjx_qap_problem *problem, bjx_qap_options *options, PyObject *start) {
     options->start = bjx_py_data_or_null(start);
     if (options->start && length_of(start) != problem->flow.rows)
@@ -67,7 +60,7 @@ static PyObject *solve(const bjx_qap_problem *problem, bjx_qap_options *options,
         return NULL;
     bjx_qap_result result = {.permutation = bjx_py_data(permutation)};
     bjx_py_call call;
-    bjx_py_call_begin(&call, call_size(problem), &options->control);
+    bjx_py_call_begin(&call, BJX_PY_LONG_CALL, &options->control);
     bjx_error error = bjx_qap(problem, options, call.workspace, &result);
     if (!bjx_py_call_end(&call) || error != BJX_OK) {
         Py_DECREF(permutation);
@@ -119,7 +112,7 @@ static PyObject *qap(PyObject *Py_UNUSED(module), PyObject *args) {
 static PyObject *judge(const bjx_qap_problem *problem, const bjx_qap_claim *claim) {
     bjx_verdict verdict;
     bjx_py_call call;
-    bjx_py_call_begin(&call, call_size(problem), NULL);
+    bjx_py_call_begin(&call, BJX_PY_LONG_CALL, NULL);
     bjx_error error = bjx_verify_qap(problem, claim, call.workspace, &verdict);
     bjx_py_call_end(&call);
     return error == BJX_OK ? bjx_py_from_verdict(&verdict)

@@ -108,7 +108,7 @@ static PyObject *measure_point(PyObject *Py_UNUSED(module), PyObject *args) {
     bjx_error error = BJX_OK;
     if (bjx_py_read_control(time_limit, threads, &control) && bjx_py_read_model(contents, &model)) {
         bjx_py_call call;
-        bjx_py_call_begin(&call, SIZE_MAX, &control);
+        bjx_py_call_begin(&call, BJX_PY_LONG_CALL, &control);
         error = bjx_measure_point(point.rows, point.row_count, model, &control, &fault);
         bjx_py_call_end(&call);
     }

@@ -159,7 +159,7 @@ static PyObject *run(session *self) {
     options->context = self;
     bjx_model *model = NULL;
     bjx_fault fault;
-    bjx_py_call_begin(&self->call, SIZE_MAX, &options->control);
+    bjx_py_call_begin(&self->call, BJX_PY_LONG_CALL, &options->control);
     bjx_error error = bjx_train(options, &model, &fault);
     fault.row = -1; /* an example's number, which the message has */
     PyObject *contents = bjx_py_call_end(&self->call) && error == BJX_OK

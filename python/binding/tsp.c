@@ -12,8 +12,7 @@
 
 /* A search takes too long to hold the interpreter's lock, unless it has only this many cities. */
 enum {
-    MOST_CITIES_UNDER_LOCK = 8,
-    LEAST_RELEASING_SIZE = 100
+    MOST_CITIES_UNDER_LOCK = 8
 };
 
 static const char *const METRICS[] = {"matrix",      "euclidean",    "latlon",       "tsplib-euc",
@@ -58,7 +57,7 @@ bool bjx_py_read_cities(PyObject *parts, bjx_py_matrix *data, bjx_tsp_problem *p
 
 static size_t size_of(const bjx_tsp_problem *problem) {
     size_t cities = problem->data.rows;
-    return cities <= MOST_CITIES_UNDER_LOCK ? cities : LEAST_RELEASING_SIZE + 10 * cities;
+    return cities <= MOST_CITIES_UNDER_LOCK ? cities : BJX_PY_LONG_CALL;
 }
 
 /* The leading fields of a bijex.Tour, and then a message. */

@@ -34,11 +34,21 @@ void bjx_workspace_destroy(bjx_workspace *workspace) {
     free(workspace);
 }
 
-void bjx_workspace_clear(bjx_workspace *workspace) {
-    for (bjx_chunk *chunk = workspace->chunks, *next = NULL; chunk; chunk = next) {
-        next = chunk->next;
+void bjx_workspace_trim(bjx_workspace *workspace, size_t bytes) {
+    if (!workspace)
+        return;
+    bjx_chunk **link = &workspace->chunks;
+    for (; *link && (*link)->bytes < bytes; link = &(*link)->next)
+        bytes -= (*link)->bytes;
+    while (*link) {
+        bjx_chunk *chunk = *link;
+        *link = chunk->next;
         free(chunk);
     }
+}
+
+void bjx_workspace_clear(bjx_workspace *workspace) {
+    bjx_workspace_trim(workspace, 0);
     *workspace = (bjx_workspace){0};
 }
 

@@ -14,11 +14,14 @@ static void check_recipe(recipe r, bjx_workspace *workspace) {
     free_problem(&p);
 }
 
-/* Every other problem uses a workspace that earlier ones have left dirty. */
+/* Every other problem uses a workspace that earlier ones have left dirty, and at times trimmed. */
 static void check_random_problems(uint64_t count, size_t least, size_t most) {
     bjx_workspace *workspace = bjx_workspace_create();
-    for (uint64_t seed = 0; seed < count; seed++)
+    for (uint64_t seed = 0; seed < count; seed++) {
         check_recipe(random_recipe(seed + (most << 32), least, most), seed % 2 ? workspace : NULL);
+        if (seed % 5 == 0)
+            bjx_workspace_trim(workspace, (size_t)1 << seed % 23);
+    }
     bjx_workspace_destroy(workspace);
 }
 
