@@ -71,6 +71,33 @@ def test_near_ties_start_no_bidding_war(rng, side):
     check_by_certificate(cost, answer)
 
 
+def shuffled_band(rng, side, reach, spread):
+    """Each row allows the columns near its own, in an order that hides it."""
+    rows = np.repeat(np.arange(side), reach)
+    cols = (rows + np.tile(np.arange(reach), side)) % side
+    places = rng.permutation(side)[rows], rng.permutation(side)[cols]
+    return sparse.csr_array((rng.integers(1, spread + 1, len(rows)), places))
+
+
+@pytest.mark.parametrize("spread", [2, 1000])
+@pytest.mark.parametrize("options", [{}, {"maximize": True}, {"cost_limit": 150}])
+@pytest.mark.parametrize("rows", [12_000, 11_500])
+def test_large_graphs_with_neighbourhoods(rng, rows, options, spread):
+    """These have enough entries to be renumbered."""
+    graph = shuffled_band(rng, 12_000, 25, spread)[:rows]
+    answer = bijex.assign(graph, **options)
+    assert answer.status == "optimal"
+    assert bijex.verify(graph, answer, **options)
+
+
+def test_a_large_graph_that_lacks_one_column(rng):
+    graph = shuffled_band(rng, 3000, 8, 1000).astype(float)
+    graph.data[graph.indices == 17] = np.inf
+    with pytest.raises(bijex.InfeasibleError) as caught:
+        bijex.assign(graph)
+    assert caught.value.partial.unmatched_cols.tolist() == [17]
+
+
 @pytest.mark.parametrize("kind", ["array", "matrix"])
 @pytest.mark.parametrize("layout", ["csr", "csc", "coo", "lil", "dok", "bsr", "dia"])
 def test_every_format_keeps_stored_zeros_and_is_left_alone(layout, kind):

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    FEWEST_ENTRIES = 1 << 16,   /* fewer fit the cache anyway */
+    FEWEST_ENTRIES = 1 << 18,   /* fewer fit the cache anyway */
     ENTRIES_IN_PROBE = 1 << 11, /* enough to tell a neighbourhood from a tree */
     ENTRIES_PER_NEW_COLUMN = 2, /* in a neighbourhood, most columns have been met before */
     ROWS_AHEAD = 6,             /* whose entries are fetched before their turn */

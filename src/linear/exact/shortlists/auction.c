@@ -21,6 +21,7 @@ static const double TRUSTED_INCREMENTS = 4;
 /* A first phase that takes this many bids a row has too small an increment, or cannot finish. */
 enum {
     BIDS_BEFORE_RAISING = 20,
+    SPARSE_BIDS_BEFORE_RAISING = 6,
     BIDS_AFTER_RAISING = 10,
     MOST_RAISES = 6
 };
@@ -166,10 +167,11 @@ static int32_t bid_for(bjx_engine *engine, auction state, int64_t bids_per_row) 
 /* Raises the increment until the phase ends. Rows that go on bidding all the same have too few
  * columns between them, or only stand-ins for the rest: every phase then leaves as many. */
 static void run_first_phase(bjx_engine *engine, auction *state) {
-
+    bool is_sparse = engine->source->offsets && bjx_is_balanced(engine->source);
+    int first_bids = is_sparse ? SPARSE_BIDS_BEFORE_RAISING : BIDS_BEFORE_RAISING;
     int32_t earlier_left = engine->rows + 1;
     for (int raises = 0; bjx_is_running(engine); raises++) {
-        int32_t left = bid_for(engine, *state, raises ? BIDS_AFTER_RAISING : BIDS_BEFORE_RAISING);
+        int32_t left = bid_for(engine, *state, raises ? BIDS_AFTER_RAISING : first_bids);
         if (left <= state->rows_to_leave)
             return;
         if (left == earlier_left || raises == MOST_RAISES) {

@@ -32,6 +32,13 @@ enum {
     ROWS_PER_FREE_FOR_BIDS = 32
 };
 
+/* In a balanced sparse problem, this many rows left by the exact bids foretell long searches,
+ * though the first of them are short. */
+enum {
+    ROWS_PER_FREE_FOR_AUCTION = 13,
+    LEAST_FREE_FOR_AUCTION = 64
+};
+
 /* The forecast of the searches' work follows about this many of the latest. The first ones can
  * be far dearer than the rest, so it waits for this many nanoseconds a row. */
 enum {
@@ -165,11 +172,18 @@ static int32_t choose_greedily(bjx_engine *engine) {
     return left;
 }
 
+static bool is_crowded(const bjx_engine *engine, int32_t left) {
+    return engine->source->offsets && bjx_is_balanced(engine->source) &&
+           left >= LEAST_FREE_FOR_AUCTION && left > engine->rows / ROWS_PER_FREE_FOR_AUCTION;
+}
+
 /* False if the searches are heading for more than `budget` work. They grow longer as free columns
  * run out, so the forecast doubles the latest; and the fewer are left, the more they may overrun.
  */
 static bool augment_free_rows(bjx_engine *engine, double budget) {
     int32_t left = bjx_count_free_rows(engine);
+    if (budget < INFINITY && is_crowded(engine, left))
+        return false;
     bjx_forget_searches(engine);
     double spent = 0;
     double latest = 0;
