@@ -5,8 +5,12 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <unistd.h>
+
+/* Among all the program's calls at once. Past this, callers do the work themselves. */
+enum {
+    MOST_HELPERS = 256
+};
 
 /* A job, and what a new thread would have inherited from its caller. */
 typedef struct order {
@@ -24,11 +28,11 @@ struct bjx_helper {
     pthread_cond_t wake;
     bool has_order;
     order order;
-    bjx_helper *next_asleep;
+    bool has_thread, is_hired; /* guarded by the pool's lock */
 };
 
 static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
-static bjx_helper *first_asleep;
+static bjx_helper helpers[MOST_HELPERS];
 static bool watches_forks;
 
 int bjx_core_count(void) {
@@ -86,38 +90,28 @@ static void *serve(void *self) {
 
 /* Signals are left to the program's own threads, but for those that a fault raises. */
 static bool start_thread(bjx_helper *helper) {
+    *helper = (bjx_helper){.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
     sigset_t blocked;
     sigset_t callers;
     sigfillset(&blocked);
     sigdelset(&blocked, SIGSEGV);
     sigdelset(&blocked, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &blocked, &callers);
-    bool started = pthread_create(&helper->thread, NULL, serve, helper) == 0;
+    helper->has_thread = pthread_create(&helper->thread, NULL, serve, helper) == 0;
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
-    return started;
-}
-
-static bjx_helper *create_helper(void) {
-    bjx_helper *helper = malloc(sizeof *helper);
-    if (!helper)
-        return NULL;
-    *helper = (bjx_helper){.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
-    if (start_thread(helper))
-        return helper;
-    free(helper);
-    return NULL;
+    return helper->has_thread;
 }
 
 static void lock_and_empty_pool(void) {
     pthread_mutex_lock(&pool_lock);
-    while (first_asleep) {
-        bjx_helper *helper = first_asleep;
-        first_asleep = helper->next_asleep;
+    for (bjx_helper *helper = helpers; helper < helpers + MOST_HELPERS; helper++) {
+        if (!helper->has_thread || helper->is_hired)
+            continue;
         give_order(helper, &(order){0});
         pthread_join(helper->thread, NULL);
         pthread_cond_destroy(&helper->wake);
         pthread_mutex_destroy(&helper->lock);
-        free(helper);
+        helper->has_thread = false;
     }
 }
 
@@ -134,14 +128,20 @@ __attribute__((destructor)) static void empty_pool(void) {
     unlock_pool();
 }
 
-bjx_helper *bjx_hire(void (*job)(void *argument), void *argument) {
+static bjx_helper *claim_helper(void) {
     pthread_mutex_lock(&pool_lock);
-    bjx_helper *helper = first_asleep;
-    if (helper)
-        first_asleep = helper->next_asleep;
+    bjx_helper *helper = helpers;
+    while (helper < helpers + MOST_HELPERS && helper->is_hired)
+        helper++;
+    bool is_ready = helper < helpers + MOST_HELPERS && (helper->has_thread || start_thread(helper));
+    if (is_ready)
+        helper->is_hired = true;
     unlock_pool();
-    if (!helper && watches_forks)
-        helper = create_helper();
+    return is_ready ? helper : NULL;
+}
+
+bjx_helper *bjx_hire(void (*job)(void *argument), void *argument) {
+    bjx_helper *helper = watches_forks ? claim_helper() : NULL;
     if (!helper)
         return NULL;
     order next = {.job = job, .argument = argument};
@@ -153,7 +153,6 @@ bjx_helper *bjx_hire(void (*job)(void *argument), void *argument) {
 
 void bjx_release(bjx_helper *helper) {
     pthread_mutex_lock(&pool_lock);
-    helper->next_asleep = first_asleep;
-    first_asleep = helper;
+    helper->is_hired = false;
     unlock_pool();
 }
