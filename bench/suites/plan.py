@@ -131,18 +131,18 @@ def capacity_rows(rng: Generator, settings: Settings) -> Iterator[Row]:
     yield comparison(f"{tasks} x 100, distances, room for 100%", result, None)
 
 
-def make_sparse_case(rng: Generator, tasks: int, sensors: int, share: float) -> Case:
-    """Each task can be done by its five nearest sensors."""
-    distances, cols = KDTree(rng.random((sensors, 2))).query(rng.random((tasks, 2)), 5)
-    entries = np.ceil(1e5 * distances.ravel()), cols.ravel(), 5 * np.arange(tasks + 1)
+def make_sparse_case(rng: Generator, tasks: int, sensors: int, near: int, share: float) -> Case:
+    """Each task can be done by its `near` nearest sensors."""
+    distances, cols = KDTree(rng.random((sensors, 2))).query(rng.random((tasks, 2)), near)
+    entries = np.ceil(1e5 * distances.ravel()), cols.ravel(), near * np.arange(tasks + 1)
     return csr_array(entries, (tasks, sensors)), np.full(sensors, round(share * tasks / sensors))
 
 
 def sparse_rows(rng: Generator, settings: Settings) -> Iterator[Row]:
     tasks, sensors = settings.scaled(20_000), settings.scaled(2000)
-    for share in 0.8, 1, 1.5:
-        rounds = [[make_sparse_case(rng, tasks, sensors, share)] for _ in range(3)]
-        name = f"{tasks} x {sensors}, the 5 nearest, room for {share:.0%}"
+    for near, share in (5, 0.8), (5, 1), (5, 1.5), (15, 1), (40, 1.1):
+        rounds = [[make_sparse_case(rng, tasks, sensors, near, share)] for _ in range(3)]
+        name = f"{tasks} x {sensors}, the {near} nearest, room for {share:.0%}"
         yield comparison(name, race(OURS, [OR_TOOLS], rounds), 2)
 
 

@@ -6,8 +6,4 @@
 /* Sorts values, none of them NaN, into ascending order. Returns the median, or 0 of none. */
 double bjx_sort_for_median(double *values, int32_t count);
 
-/* Puts the value of that rank, from 0, in its sorted place, with none greater before it and none
- * less after it. */
-void bjx_select(double *values, int32_t count, int32_t rank);
-
 #endif

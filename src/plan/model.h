@@ -88,9 +88,10 @@ bjx_error bjx_write_plan(const bjx_model *model, bool is_finished, bjx_plan_resu
 bjx_outcome bjx_guess_plan(bjx_model *model, double dear_skip, const bjx_solver *solver,
                            double *prices);
 
-/* tolls.c */
-/* Where tasks have few entries, fills such prices for any capacities. Otherwise declines. */
-bjx_outcome bjx_guess_tolls(const bjx_model *model, double dear_skip, const bjx_solver *solver,
+/* tolls/guess.c */
+/* Where tasks have few entries, does the same for any capacities and demands. Otherwise declines.
+ */
+bjx_outcome bjx_guess_tolls(bjx_model *model, double dear_skip, const bjx_solver *solver,
                             double *prices);
 
 static inline int32_t bjx_entry_col(const bjx_entries *entries, int32_t position) {

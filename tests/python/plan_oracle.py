@@ -9,11 +9,11 @@ import bijex
 SPREADS = [2, 10, 1000]
 
 
-def random_problem(rng, tasks, sensors, *, single=False):
+def random_problem(rng, tasks, sensors, *, single=False, blanks=(0, 0.2, 0.8)):
     """Whole costs and a dict of keywords. `single` keeps capacities and demands to 1."""
     spread = rng.choice(SPREADS)
     cost = rng.integers(-spread // 4, spread, (tasks, sensors)) + rng.integers(spread, size=sensors)
-    cost = np.where(rng.random(cost.shape) < rng.choice([0, 0.2, 0.8]), np.nan, cost)
+    cost = np.where(rng.random(cost.shape) < rng.choice(blanks), np.nan, cost)
     most = 2 if single else rng.choice([3, 3 * tasks // max(sensors, 1) + 2])
     kept = np.flatnonzero(rng.random(cost.size) < 1 / max(sensors, 1))
     options = {

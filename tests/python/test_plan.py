@@ -31,14 +31,20 @@ def check_explanation(program, plan):
 
 
 @pytest.mark.parametrize(
-    ("tasks", "sensors", "single", "count"),
-    [(6, 4, False, 80), (150, 7, False, 15), (30, 40, False, 15), (70, 45, True, 15)],
+    ("tasks", "sensors", "kind", "count"),
+    [
+        (6, 4, {}, 80),
+        (150, 7, {}, 15),
+        (30, 40, {}, 15),
+        (70, 45, {"single": True}, 15),
+        (200, 50, {"blanks": [0.8, 0.95]}, 25),
+    ],
 )
-def test_plans_equal_the_linear_program(tasks, sensors, single, count):
+def test_plans_equal_the_linear_program(tasks, sensors, kind, count):
     rng = np.random.default_rng(tasks)
     for _ in range(count):
         shape = rng.integers(tasks // 2, tasks + 1), rng.integers(sensors // 2, sensors + 1)
-        cost, options = random_problem(rng, *shape, single=single)
+        cost, options = random_problem(rng, *shape, **kind)
         program = Program(cost, options)
         best = program.optimum()
         entries = np.nonzero(program.allowed)
@@ -77,6 +83,17 @@ def test_extreme_costs_swallow_nothing(values):
             assert sum(exact[row][col] for row, col in plan.pairs) == best
             assert bijex.verify(cost, plan, capacity=[2, 2, 1], maximize=maximize)
             assert cost.dtype.kind == "f" or plan.total == best
+
+
+@pytest.mark.parametrize("scale", [0, 5e-324, 1, 1e200])
+@pytest.mark.parametrize("odd", [0, 1e12, 1e18, -1e18])
+def test_sparse_float_plans_verify(scale, odd):
+    rng = np.random.default_rng(2)
+    for share in 0.05, 0.5, 1:
+        cost = scale * 100 * rng.random((300, 60)) + odd * (rng.random((300, 60)) < share)
+        cost[rng.random(cost.shape) < 0.9] = nan
+        options = {"capacity": rng.integers(16, size=60), "demand": rng.integers(3, size=300)}
+        assert bijex.verify(cost, bijex.plan(cost, **options), **options)
 
 
 @pytest.mark.parametrize("stand_in", [inf, 1e18, 1e300])

@@ -23,6 +23,11 @@ static inline bool comes_before(const candidate *a, const candidate *b) {
 
 /* Lists in `flow->found` the positions that may be among the best. Returns how many. */
 static int32_t sift(bjx_flow *flow, const bjx_entries *entries, int32_t wanted) {
+    if (entries->count < wanted) {
+        for (int32_t k = 0; k < entries->count; k++)
+            flow->found[k] = k;
+        return entries->count;
+    }
     for (int32_t k = 0; entries->cols && k < entries->count; k++)
         flow->nets[k] = flow->price_estimate[entries->cols[k]];
     bjx_sieve sieve = {.costs = entries->costs,
@@ -36,8 +41,9 @@ static int32_t sift(bjx_flow *flow, const bjx_entries *entries, int32_t wanted) 
     return BJX_SIMD_SELECT(bjx_plan_rows)->sift(&sieve);
 }
 
-/* Fills `flow->best` in order, and returns how many of the `wanted` there are. Each task starts
- * at its own place in the row, so that tied tasks list different sensors. */
+/* Fills `flow->best`, and returns how many of the `wanted` there are. They are in order or, in a
+ * shorter row, the task's demand of them. Each task starts at its own place in the row, so that
+ * tied tasks list different sensors. */
 static int32_t find_best(bjx_flow *flow, int32_t row, int32_t wanted) {
     const bjx_job *job = &flow->model->jobs[row];
     const bjx_entries *entries = &job->entries;
@@ -49,6 +55,7 @@ static int32_t find_best(bjx_flow *flow, int32_t row, int32_t wanted) {
 
     candidate *best = flow->best;
     int32_t count = 0;
+    int32_t ordered = entries->count < wanted ? flow->placings[row].unit_count : wanted;
     int32_t start = (int32_t)((uint64_t)((uint32_t)row * 0x9e3779b9U) * passed >> 32);
     for (int32_t k = start; k < start + passed; k++) {
         int32_t position = flow->found[k < passed ? k : k - passed];
@@ -62,8 +69,9 @@ static int32_t find_best(bjx_flow *flow, int32_t row, int32_t wanted) {
                     : (int64_t)sensor->load < sensor->capacity ? RANK_HAS_ROOM
                                                                : RANK_FULL;
         int32_t place = count;
-        for (; place > 0 && comes_before(&next, &best[place - 1]); place--)
-            best[place] = best[place - 1];
+        for (int32_t rival = count < ordered ? count : ordered;
+             rival > 0 && comes_before(&next, &best[rival - 1]); place = --rival)
+            best[place] = best[rival - 1];
         best[place] = next;
         count += count < wanted;
     }

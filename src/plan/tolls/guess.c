@@ -1,152 +1,278 @@
-/* A start for sparse plans with capacities. Each sensor in turn takes the toll at which just its
- * capacity of tasks would choose it, and a few rounds of that come close to the best prices. */
+/* Setting up the auction, choosing its increments, and turning its tolls into prices. */
 #include "base/sort.h"
-#include "plan/model.h"
+#include "linear/exact/grain.h"
+#include "plan/tolls/market.h"
 
 #include <string.h>
 
-/* A round reads each task's entries once for each of them. */
+/* With fewer units, more crowded sensors or longer rows, the flow is as quick by itself. */
 enum {
-    MOST_MEAN_ENTRIES = 24,
+    LEAST_UNITS = 64,
+    MOST_UNITS_PER_SENSOR = 250,
+    MOST_MEAN_ENTRIES = 250
 };
 
-/* Going past each toll carries a change across many sensors sooner; much further, and they swing.
- * More rounds cost more than the searches that they spare. */
-static const double OVERSHOOT = 1.5;
+/* The first increment, as a share of the dear skip, and each one's ratio to the next. */
+static const double FIRST_INCREMENT = 0.125, INCREMENT_RATIO = 6;
+
+/* The flow has little left to do once the increment is this share of the costs' grain, or of the
+ * usual gap between two bids for a sensor. */
+static const double LAST_OF_GRAIN = 0.05, LAST_OF_GAP = 0.001;
+
+/* The dear skip, in greatest costs, outweighs a path of moves across a map of the sensors. */
+static const double LEAST_PATH = 8, PATH_PER_ROOT = 0.25;
+
+/* A cost of this many times the usual is a stand-in. */
+static const double STAND_IN_RATIO = 1e7;
+
+/* These only guarantee an end: the phases, and the work of one for each unit and each entry. */
 enum {
-    ROUNDS = 16
+    MOST_PHASES = 40,
+    MOST_WORK_PER_UNIT = 10000,
+    MOST_WORK_PER_ENTRY = 1000
 };
 
-/* Bidders whose entries are fetched ahead of their turn. */
 enum {
-    BIDDERS_AHEAD = 8
+    SAMPLED_UNITS = 32,
+    FRACTIONS = 32 /* of a grain, among which the tolls are counted before they are rounded */
 };
 
-typedef struct entry {
-    double cost;
-    int32_t col;
-} entry;
+typedef struct auction {
+    bjx_market market;
+    bjx_model *model;
+    int64_t entries;
+    /* The flow's dear skip is so far above any likely path that it would add phases. */
+    double flow_skip, dear_skip;
+    double grain, last_increment;
+} auction;
 
-/* A task as one of its sensors sees it. Its entries are a copy, which lies in one piece. */
-typedef struct bidder {
-    const entry *entries;
-    int32_t count, units;
-    double cost, skip;
-} bidder;
-
-typedef struct market {
-    const bjx_model *model;
-    double dear_skip;
-    int64_t *offsets; /* by column, into `bidders` */
-    bidder *bidders;
-    double *prices;
-    double *margins, *least; /* scratch */
-} market;
-
-/* The net cost of the dearest unit that the task would take. */
-static double last_net_cost(const market *m, const bidder *task) {
-    int32_t units = task->units;
-    double last = task->skip;
-    for (int32_t unit = 0; unit + 1 < units; unit++)
-        m->least[unit] = task->skip;
-    for (const entry *at = task->entries; at < task->entries + task->count; at++) {
-        double net = at->cost - m->prices[at->col];
-        for (int32_t unit = 0; unit + 1 < units; unit++) {
-            double kept = m->least[unit];
-            m->least[unit] = bjx_min(net, kept);
-            net = bjx_max(net, kept);
-        }
-        last = bjx_min(net, last);
+/* Counts each column's customers two places ahead in `offsets`. */
+static void list_bidders(auction *a, const int32_t *every_col) {
+    bjx_market *market = &a->market;
+    const bjx_model *model = a->model;
+    memset(market->offsets, 0, ((size_t)market->idle + 3) * sizeof *market->offsets);
+    int32_t unit = 0;
+    for (const bjx_job *job = model->jobs; job < model->jobs + model->rows; job++) {
+        bjx_bidder who = {.cols = job->entries.cols ? job->entries.cols : every_col,
+                          .costs = job->entries.costs,
+                          .skip = bjx_skip_estimate(job->task, a->flow_skip),
+                          .count = job->entries.count,
+                          .units = {unit, unit + bjx_active_units(model, job)}};
+        for (int32_t k = 0; k < who.count && unit < who.units.end; k++)
+            market->offsets[who.cols[k] + 2]++;
+        while (unit < who.units.end)
+            market->bidders[unit++] = who;
     }
-    return last;
 }
 
-static void set_toll(const market *m, int32_t col, bool is_last_round) {
-    int32_t capacity = bjx_usable_capacity(m->model->sensors[col]);
-    int32_t count = 0;
-    double old = -m->prices[col];
-    m->prices[col] = -INFINITY;
-    for (int64_t k = m->offsets[col]; k < m->offsets[col + 1]; k++) {
-        const bidder *ahead = &m->bidders[k + BIDDERS_AHEAD];
-        __builtin_prefetch(ahead->entries);
-        __builtin_prefetch(ahead->entries + ahead->count);
-        m->margins[count] = last_net_cost(m, &m->bidders[k]) - m->bidders[k].cost;
-        count += m->margins[count] > 0;
+/* A counting sort. `offsets` runs one column ahead, so that filling leaves it right. */
+static void list_customers(bjx_market *market) {
+    for (int32_t col = 0; col <= market->idle; col++)
+        market->offsets[col + 2] += market->offsets[col + 1];
+    for (int32_t unit = 0; unit < market->units; unit = market->bidders[unit].units.end) {
+        const bjx_bidder *who = &market->bidders[unit];
+        for (int32_t k = 0; k < who->count; k++)
+            market->customers[market->offsets[who->cols[k] + 1]++] =
+                (bjx_customer){who->costs[k], who->units};
     }
-    if (count <= capacity) {
-        m->prices[col] = 0;
-        return;
-    }
-    bjx_select(m->margins, count, count - capacity - 1);
-    double low = m->margins[count - capacity - 1];
-    double high = INFINITY;
-    for (int32_t k = count - capacity; k < count; k++)
-        high = bjx_min(m->margins[k], high);
-    double inset = bjx_min(high - low, m->model->greatest) / 2;
-    double step = bjx_max(bjx_min(old, high - inset), low + inset) - old;
-    double overshoot = is_last_round || fabs(step) > m->model->greatest ? 1 : OVERSHOOT;
-    m->prices[col] = -bjx_max(old + overshoot * step, 0);
 }
 
-static bool list_bidders(market *m, size_t entry_count, bjx_workspace *workspace) {
-    const bjx_model *model = m->model;
-    m->offsets = BJX_TAKE(workspace, (size_t)model->cols + 2, int64_t);
-    m->bidders = BJX_TAKE(workspace, entry_count + BIDDERS_AHEAD, bidder);
-    entry *entries = BJX_TAKE(workspace, entry_count, entry);
-    m->margins = BJX_TAKE(workspace, (size_t)model->rows + 1, double);
-    m->least = BJX_TAKE(workspace, model->cols, double);
+/* A sensor with a place more than it has customers is never full, whatever its capacity. */
+static bool open_stalls(auction *a, bjx_workspace *workspace) {
+    bjx_market *market = &a->market;
+    size_t places = 0;
+    for (int32_t col = 0; col <= market->idle; col++) {
+        int32_t capacity = col < market->idle ? bjx_usable_capacity(a->model->sensors[col]) : 1;
+        int32_t most = (int32_t)(market->offsets[col + 1] - market->offsets[col]) + 1;
+        market->stalls[col].room = capacity < most ? capacity : most;
+        market->tolls[col] = capacity ? 0 : INFINITY;
+        places += (size_t)market->stalls[col].room;
+    }
+    bjx_bid *bids = BJX_TAKE(workspace, places, bjx_bid);
+    for (int32_t col = 0; bids && col <= market->idle; bids += market->stalls[col++].room)
+        market->stalls[col].bids = bids;
+    return bids != NULL;
+}
+
+static bool open_market(auction *a, bjx_workspace *workspace) {
+    bjx_market *market = &a->market;
+    size_t nodes = (size_t)market->idle + 1;
+    market->stalls = BJX_TAKE(workspace, nodes, bjx_stall);
+    market->bidders = BJX_TAKE(workspace, market->units, bjx_bidder);
+    market->seats = BJX_TAKE(workspace, market->units, bjx_seat);
+    market->offsets = BJX_TAKE(workspace, nodes + 2, int64_t);
+    market->customers = BJX_TAKE(workspace, a->entries, bjx_customer);
+    market->queue.room = market->units > market->idle ? market->units : market->idle;
+    market->queue.items = BJX_TAKE(workspace, market->queue.room, int32_t);
+    market->scratch = BJX_TAKE(workspace, nodes, double);
+    int32_t *every_col = BJX_TAKE(workspace, nodes, int32_t);
     if (workspace->failed)
         return false;
-    memset(m->offsets, 0, ((size_t)model->cols + 2) * sizeof *m->offsets);
-    for (const bjx_job *job = model->jobs; job < model->jobs + model->rows; job++)
-        for (int32_t k = 0; k < job->entries.count && bjx_active_units(model, job); k++)
-            m->offsets[bjx_entry_col(&job->entries, k) + 2]++;
-    for (int32_t col = 0; col < model->cols; col++)
-        m->offsets[col + 2] += m->offsets[col + 1];
-    for (size_t k = 0; k < BIDDERS_AHEAD; k++)
-        m->bidders[entry_count + k] = (bidder){.entries = entries};
-    for (const bjx_job *job = model->jobs; job < model->jobs + model->rows; job++) {
-        bidder task = {entries, job->entries.count, bjx_active_units(model, job),
-                       .skip = bjx_skip_estimate(job->task, m->dear_skip)};
-        for (int32_t k = 0; k < task.count && task.units > 0; k++, entries++) {
-            *entries = (entry){job->entries.costs[k], bjx_entry_col(&job->entries, k)};
-            task.cost = entries->cost;
-            m->bidders[m->offsets[entries->col + 1]++] = task;
-        }
-    }
-    return true;
+    for (int32_t col = 0; col <= market->idle; col++)
+        every_col[col] = col;
+    list_bidders(a, every_col);
+    list_customers(market);
+    return open_stalls(a, workspace);
 }
 
-bjx_outcome bjx_guess_tolls(const bjx_model *model, double dear_skip, const bjx_solver *solver,
-                            double *prices) {
-    int64_t entries = 0;
-    int64_t work = 0;
-    int64_t excess = 0; /* of the demand that has no skip cost over the capacity */
-    for (const bjx_job *job = model->jobs; job < model->jobs + model->rows; job++) {
-        int64_t units = bjx_active_units(model, job);
-        entries += units ? job->entries.count : 0;
-        work += units * job->entries.count * job->entries.count;
-        excess += job->task.required || job->task.skip_cost == INFINITY ? units : 0;
+/* Puts the cheaper half of a sampled row's finite costs in `scratch`, sorted. Returns how many. */
+static int32_t sample_cheaper_half(const bjx_market *market, int64_t sample) {
+    const bjx_bidder *who = &market->bidders[sample * market->units / SAMPLED_UNITS];
+    int32_t count = 0;
+    for (int32_t k = 0; k < who->count; k++) {
+        market->scratch[count] = who->costs[k];
+        count += who->costs[k] < INFINITY;
     }
-    if (work > MOST_MEAN_ENTRIES * entries || 2 * entries > (int64_t)model->rows * model->cols)
-        return BJX_DECLINED;
-    market m = {.model = model, .dear_skip = dear_skip, .prices = prices};
-    if (!list_bidders(&m, (size_t)entries, solver->workspace))
-        return BJX_NO_MEMORY;
-    for (int32_t col = 0; col < model->cols; col++)
-        excess -= bjx_usable_capacity(model->sensors[col]);
-    /* Where some demand must go unserved, nearly every toll is about as high as its skip. */
-    for (int32_t col = 0; col < model->cols; col++)
-        prices[col] = !bjx_usable_capacity(model->sensors[col]) ? -INFINITY
-                      : excess > 0                              ? -dear_skip
-                                                                : 0;
-    prices[model->cols] = 0;
-    for (int round = 1; round <= ROUNDS; round++)
-        for (int32_t col = 0; col < model->cols; col++) {
-            if (prices[col] > -INFINITY)
-                set_toll(&m, col, round == ROUNDS);
-            if (bjx_stop_after(solver->stop, 64 * (1 + m.offsets[col + 1] - m.offsets[col])))
-                return BJX_HALTED;
+    bjx_sort_for_median(market->scratch, count);
+    return count > 0 ? count / 2 + 1 : 0;
+}
+
+/* Of a usual row: how far its costs reach past its least, and their magnitude. */
+typedef struct usual_row {
+    double spread, size;
+} usual_row;
+
+static usual_row sample_usual_row(const auction *a) {
+    const double *costs = a->market.scratch;
+    double spreads[SAMPLED_UNITS];
+    double sizes[SAMPLED_UNITS];
+    int count = 0;
+    for (int sample = 0; sample < SAMPLED_UNITS; sample++) {
+        int32_t half = sample_cheaper_half(&a->market, sample);
+        if (half == 0 || costs[half - 1] == costs[0])
+            continue;
+        spreads[count] = costs[half - 1] - costs[0];
+        sizes[count++] = fabs(costs[half - 1]) + fabs(costs[0]);
+    }
+    if (count > 0)
+        return (usual_row){bjx_sort_for_median(spreads, count), bjx_sort_for_median(sizes, count)};
+    double greatest = a->model->greatest > 0 ? a->model->greatest : 1;
+    return (usual_row){greatest, greatest};
+}
+
+static double grain_below(const auction *a, double ceiling) {
+    bjx_divisor seen = {0};
+    for (int sample = 0; sample < SAMPLED_UNITS; sample++) {
+        int32_t half = sample_cheaper_half(&a->market, sample);
+        if (half > 0 && a->market.scratch[0] > -ceiling && a->market.scratch[half - 1] < ceiling)
+            bjx_divide_into(&seen, a->market.scratch, half, 1);
+    }
+    return seen.largest > 0 ? seen.grain : 1;
+}
+
+/* The greatest magnitude of a cost or skip cost below `ceiling`. */
+static double greatest_below(const auction *a, double ceiling) {
+    if (a->model->greatest < ceiling)
+        return a->model->greatest;
+    double greatest = 0;
+    for (const bjx_bidder *who = a->market.bidders; who < a->market.bidders + a->market.units;
+         who++)
+        for (int32_t k = 0; k <= who->count; k++) {
+            double size = fabs(k < who->count ? who->costs[k] : who->skip);
+            greatest = bjx_max(size < ceiling ? size : 0, greatest);
         }
-    return BJX_SOLVED;
+    return greatest;
+}
+
+/* Stand-ins for "cannot" are left above the dear skip, where no unit bids for them. */
+static void choose_scales(auction *a) {
+    bjx_market *market = &a->market;
+    usual_row usual = sample_usual_row(a);
+    double ceiling = STAND_IN_RATIO * usual.size;
+    double gap = usual.spread * bjx_min((double)market->idle / market->units, 1);
+    double grain = grain_below(a, ceiling);
+    a->grain = grain > LAST_OF_GAP * gap ? grain : 0;
+    a->last_increment = a->grain > 0 ? LAST_OF_GRAIN * grain : LAST_OF_GAP * gap;
+    double longest_path = ceil(LEAST_PATH + PATH_PER_ROOT * sqrt(market->idle));
+    a->dear_skip =
+        bjx_min(longest_path * bjx_max(greatest_below(a, ceiling), usual.size), a->flow_skip);
+    for (bjx_bidder *who = market->bidders; who < market->bidders + market->units; who++)
+        who->skip = who->skip > a->flow_skip ? 2 * a->dear_skip : bjx_min(who->skip, a->dear_skip);
+}
+
+/* False if it gave up before the last increment. */
+static bool run_auction(auction *a) {
+    int64_t work = MOST_WORK_PER_UNIT * (int64_t)a->market.units + MOST_WORK_PER_ENTRY * a->entries;
+    double increment = FIRST_INCREMENT * a->dear_skip;
+    for (int phase = 0; phase < MOST_PHASES; phase++, increment /= INCREMENT_RATIO) {
+        if (!bjx_run_toll_phase(&a->market, increment, work))
+            return false;
+        if (increment <= a->last_increment)
+            return true;
+    }
+    return false;
+}
+
+/* Restores the ties that bids have blurred. Tolls that should differ by whole grains differ a
+ * little from that, so the line between rounding down and up is drawn where the fewest lie. */
+static void round_tolls(const bjx_market *market, double grain) {
+    int32_t counts[FRACTIONS] = {0};
+    for (int32_t col = 0; col < market->idle; col++) {
+        double grains = bjx_min(market->tolls[col] / grain, 0x1p52);
+        counts[(int)(FRACTIONS * (grains - floor(grains)))]++;
+    }
+    int emptiest = 1;
+    for (int k = 2; k + 1 < FRACTIONS; k++)
+        if (counts[k] + counts[k + 1] < counts[emptiest] + counts[emptiest + 1])
+            emptiest = k;
+    for (int32_t col = 0; col < market->idle; col++)
+        market->tolls[col] =
+            grain * ceil(market->tolls[col] / grain - (emptiest + 1.0) / FRACTIONS);
+}
+
+/* Where demand goes unserved, a toll holds a dear skip or two, which become the flow's. */
+static void write_prices(const auction *a, double *prices) {
+    for (int32_t col = 0; col <= a->market.idle; col++) {
+        double toll = a->market.tolls[col] < INFINITY ? a->market.tolls[col] : 0;
+        prices[col] = -(toll + rint(toll / a->dear_skip) * (a->flow_skip - a->dear_skip));
+    }
+}
+
+static void write_held(const auction *a) {
+    const bjx_seat *seat = a->market.seats;
+    for (bjx_job *job = a->model->jobs; job < a->model->jobs + a->model->rows; job++) {
+        job->held_count = 0;
+        for (int32_t units = bjx_active_units(a->model, job); units > 0; units--, seat++)
+            if (seat->col != a->market.idle)
+                job->held[job->held_count++] = seat->col;
+    }
+}
+
+/* Counts the units and entries. False if the flow would be quicker without a guess. */
+static bool survey(auction *a) {
+    const bjx_model *model = a->model;
+    int64_t units = 0;
+    int64_t entries_by_unit = 0;
+    for (const bjx_job *job = model->jobs; job < model->jobs + model->rows; job++) {
+        int64_t count = bjx_active_units(model, job);
+        units += count;
+        a->entries += count ? job->entries.count : 0;
+        entries_by_unit += count * job->entries.count;
+    }
+    a->market.units = (int32_t)units;
+    return units >= LEAST_UNITS && units <= INT32_MAX / 2 &&
+           units <= MOST_UNITS_PER_SENSOR * (int64_t)model->cols &&
+           entries_by_unit <= MOST_MEAN_ENTRIES * units &&
+           2 * a->entries <= (int64_t)model->rows * model->cols;
+}
+
+bjx_outcome bjx_guess_tolls(bjx_model *model, double dear_skip, const bjx_solver *solver,
+                            double *prices) {
+    auction a = {.market = {.idle = model->cols, .tolls = prices, .stop = solver->stop},
+                 .model = model,
+                 .flow_skip = dear_skip};
+    if (!survey(&a))
+        return BJX_DECLINED;
+    if (!open_market(&a, solver->workspace))
+        return BJX_NO_MEMORY;
+    choose_scales(&a);
+    if (run_auction(&a)) {
+        if (a.grain > 0)
+            round_tolls(&a.market, a.grain);
+        else if (!bjx_widen_margins(&a.market, a.last_increment, solver->workspace))
+            return BJX_NO_MEMORY;
+    }
+    write_prices(&a, prices);
+    write_held(&a);
+    return solver->stop->stopped ? BJX_HALTED : BJX_SOLVED;
 }

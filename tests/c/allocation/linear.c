@@ -168,7 +168,26 @@ static bjx_error plan_verify_and_draw(const void *cost) {
     return error;
 }
 
+/* Each task can use three sensors, which take several tasks. */
+static bjx_error plan_sparsely(const void *cost) {
+    const bjx_matrix *matrix = cost;
+    static uint8_t forbidden[MOST_SIDE * MOST_SIDE];
+    static int64_t capacity[MOST_SIDE];
+    for (size_t cell = 0; cell < matrix->rows * matrix->cols; cell++) {
+        forbidden[cell] = (cell + cell / matrix->cols) % matrix->cols >= 3;
+        capacity[cell % matrix->cols] = 4;
+    }
+    bjx_matrix masked = *matrix;
+    masked.forbidden = forbidden;
+    bjx_plan_result plan;
+    BJX_TRY(bjx_plan(&masked, &(bjx_plan_options){.capacity = capacity}, NULL, &plan));
+    assert_int_equal(plan.pair_count, 4 * matrix->cols);
+    bjx_plan_result_free(&plan);
+    return BJX_OK;
+}
+
 TEST(plans_survive) {
+    survive_on(plan_sparsely, 90, 20);
     survive_on(follow_a_plan, 40, 4);
     survive_on(follow_a_plan, 40, 36);
     survive_on(plan_verify_and_draw, 40, 36);

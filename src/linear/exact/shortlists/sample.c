@@ -1,4 +1,5 @@
 /* What a few rows tell of the whole problem. These steer the solver's speed, never its optimum. */
+#include "linear/exact/grain.h"
 #include "linear/exact/shortlists/engine.h"
 
 /* Samples are small enough to cost less than a twentieth of the easiest solve. */
@@ -14,9 +15,6 @@ enum {
 
 /* A jump of this ratio among a row's sorted costs marks the stand-ins for "cannot". */
 static const double STAND_IN_JUMP = 1e5;
-
-/* Relative to the costs: what may be rounding, and the finest grain worth knowing. */
-static const double GRAIN_NOISE = 1e-9, FINEST_GRAIN = 1e-6;
 
 double bjx_mean_cost(const bjx_engine *engine) {
     double sum = 0;
@@ -85,45 +83,18 @@ double bjx_shortlist_depth(const bjx_engine *engine) {
     return bjx_sort_for_median(depths, count);
 }
 
-/* Euclid's algorithm, taking anything up to `noise` for 0. */
-static double common_divisor(double a, double b, double noise) {
-    while (b > noise) {
-        double rest = fabs(remainder(a, b));
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
-/* The greatest step that the costs seen are multiples of; 0 once they have none. */
-typedef struct divisor {
-    double grain, largest;
-} divisor;
-
-static void divide_into(divisor *seen, const double *costs, int32_t count, int32_t step) {
-    for (int32_t k = 0; k < count && (seen->grain > 0 || seen->largest == 0); k += step) {
-        double cost = fabs(costs[k]);
-        if (cost == 0 || cost > BJX_SAFE_RANGE)
-            continue;
-        double largest = seen->largest = bjx_max(seen->largest, cost);
-        double grain = common_divisor(cost, seen->grain, GRAIN_NOISE * largest);
-        /* Dividing afresh sheds the rounding that Euclid gathered. */
-        seen->grain = grain > FINEST_GRAIN * largest ? largest / rint(largest / grain) : 0;
-    }
-}
-
 double bjx_cost_grain(const bjx_engine *engine) {
-    divisor seen = {0};
+    bjx_divisor seen = {0};
     for (int k = 0; k < ROWS_FOR_LISTS; k++) {
         const bjx_shortlist *list = bjx_list_of(engine, bjx_sampled_row(engine, k, ROWS_FOR_LISTS));
-        divide_into(&seen, engine->list_costs + list->begin,
-                    list->count < COSTS_FOR_GRAIN ? list->count : COSTS_FOR_GRAIN, 1);
+        bjx_divide_into(&seen, engine->list_costs + list->begin,
+                        list->count < COSTS_FOR_GRAIN ? list->count : COSTS_FOR_GRAIN, 1);
     }
     /* Lists of nothing but zeros tell nothing. */
     for (int k = 0, rows = seen.largest == 0 ? ROWS_FOR_SPREAD : 0; k < rows; k++) {
         bjx_row row = bjx_read_row(engine->source, bjx_sampled_row(engine, k, rows),
                                    engine->scanners[0].rows);
-        divide_into(&seen, row.costs, row.count, row.count / COSTS_FOR_SPREAD + 1);
+        bjx_divide_into(&seen, row.costs, row.count, row.count / COSTS_FOR_SPREAD + 1);
     }
     return seen.grain;
 }

@@ -1,0 +1,30 @@
+#include "linear/exact/grain.h"
+
+#include "linear/exact/solve.h"
+
+#include <math.h>
+
+/* Relative to the costs: what may be rounding, and the finest grain worth knowing. */
+static const double GRAIN_NOISE = 1e-9, FINEST_GRAIN = 1e-6;
+
+/* Euclid's algorithm, taking anything up to `noise` for 0. */
+static double common_divisor(double a, double b, double noise) {
+    while (b > noise) {
+        double rest = fabs(remainder(a, b));
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+void bjx_divide_into(bjx_divisor *seen, const double *costs, int32_t count, int32_t step) {
+    for (int32_t k = 0; k < count && (seen->grain > 0 || seen->largest == 0); k += step) {
+        double cost = fabs(costs[k]);
+        if (cost == 0 || cost > BJX_SAFE_RANGE)
+            continue;
+        double largest = seen->largest = bjx_max(seen->largest, cost);
+        double grain = common_divisor(cost, seen->grain, GRAIN_NOISE * largest);
+        /* Dividing afresh sheds the rounding that Euclid gathered. */
+        seen->grain = grain > FINEST_GRAIN * largest ? largest / rint(largest / grain) : 0;
+    }
+}
