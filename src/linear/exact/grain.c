@@ -28,3 +28,19 @@ void bjx_divide_into(bjx_divisor *seen, const double *costs, int32_t count, int3
         seen->grain = grain > FINEST_GRAIN * largest ? largest / rint(largest / grain) : 0;
     }
 }
+
+double bjx_rounding_line(const double *prices, int32_t count, double grain) {
+    enum {
+        FRACTIONS = 32
+    };
+    int32_t counts[FRACTIONS] = {0};
+    for (int32_t k = 0; k < count; k++) {
+        double steps = floor(prices[k] / grain * FRACTIONS);
+        counts[fabs(steps) < 0x1p52 ? (uint64_t)(int64_t)steps % FRACTIONS : 0]++;
+    }
+    int line = 1;
+    for (int k = 2; k < FRACTIONS; k++)
+        if (counts[k - 1] + counts[k] < counts[line - 1] + counts[line])
+            line = k;
+    return (double)line / FRACTIONS;
+}

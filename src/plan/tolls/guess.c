@@ -33,8 +33,7 @@ enum {
 };
 
 enum {
-    SAMPLED_UNITS = 32,
-    FRACTIONS = 32 /* of a grain, among which the tolls are counted before they are rounded */
+    SAMPLED_UNITS = 32
 };
 
 typedef struct auction {
@@ -203,21 +202,11 @@ static bool run_auction(auction *a) {
     return false;
 }
 
-/* Restores the ties that bids have blurred. Tolls that should differ by whole grains differ a
- * little from that, so the line between rounding down and up is drawn where the fewest lie. */
+/* Restores the ties that bids have blurred. */
 static void round_tolls(const bjx_market *market, double grain) {
-    int32_t counts[FRACTIONS] = {0};
-    for (int32_t col = 0; col < market->idle; col++) {
-        double grains = bjx_min(market->tolls[col] / grain, 0x1p52);
-        counts[(int)(FRACTIONS * (grains - floor(grains)))]++;
-    }
-    int emptiest = 1;
-    for (int k = 2; k + 1 < FRACTIONS; k++)
-        if (counts[k] + counts[k + 1] < counts[emptiest] + counts[emptiest + 1])
-            emptiest = k;
+    double line = bjx_rounding_line(market->tolls, market->idle, grain);
     for (int32_t col = 0; col < market->idle; col++)
-        market->tolls[col] =
-            grain * ceil(market->tolls[col] / grain - (emptiest + 1.0) / FRACTIONS);
+        market->tolls[col] = grain * ceil(market->tolls[col] / grain - line);
 }
 
 /* Where demand goes unserved, a toll holds a dear skip or two, which become the flow's. */

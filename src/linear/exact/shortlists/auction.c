@@ -254,11 +254,7 @@ static bool bid_among_ties(bjx_engine *engine, int32_t rows_to_leave) {
     auction state = {.increment = LAST_OF_GRAIN / 2 * grain, .rows_to_leave = rows_to_leave};
     if (bid_for(engine, state, BIDS_AMONG_TIES) > rows_to_leave)
         return false;
-    /* To the nearest, unlike after an auction: most prices have fallen a little from where they
-     * were right. */
-    bjx_lower_bounds(engine, grain);
-    for (int32_t col = 0; col < engine->cols; col++)
-        engine->price[col] = rint(engine->price[col] / grain) * grain;
+    bjx_round_prices(engine, grain);
     return true;
 }
 

@@ -112,7 +112,7 @@ void bjx_cancel_column_bias(bjx_engine *engine);
 bool bjx_restart_on_cheap_columns(bjx_engine *engine);
 /* Moves a balanced problem's prices together, so that they centre on 0 and keep their digits. */
 void bjx_centre_prices(bjx_engine *engine);
-/* Lowers each price to a multiple of `grain`. */
+/* Moves each price to a multiple of `grain`, up or down. */
 void bjx_round_prices(bjx_engine *engine, double grain);
 /* Lowers prices until few matched rows prefer another column. */
 void bjx_sharpen_prices(bjx_engine *engine);

@@ -1,4 +1,5 @@
 /* Adjustments to all the prices at once. */
+#include "linear/exact/grain.h"
 #include "linear/exact/shortlists/engine.h"
 
 #include <string.h>
@@ -36,8 +37,10 @@ void bjx_centre_prices(bjx_engine *engine) {
 }
 
 void bjx_round_prices(bjx_engine *engine, double grain) {
+    double line = bjx_rounding_line(engine->price, engine->cols, grain);
+    bjx_lower_bounds(engine, grain);
     for (int32_t col = 0; col < engine->cols; col++)
-        engine->price[col] = bjx_min(floor(engine->price[col] / grain) * grain, engine->price[col]);
+        engine->price[col] = ceil(engine->price[col] / grain - line) * grain;
 }
 
 /* How many sampled rows have the same favourite column as an earlier one. */
