@@ -7,7 +7,7 @@
 enum {
     /* Each sample of the tasks is twice the last or, where repairs are cheap, 2^this times. */
     CROWDED_STEP_BITS = 2,
-    LEAST_SAMPLED = 3, /* units, or units to a crowded sensor; fewer say too little about a price */
+    LEAST_SAMPLED = 3, /* units, or one to a crowded sensor; fewer say too little about a price */
     MOST_SAMPLE_BITS = 30,
 };
 
@@ -181,7 +181,7 @@ static void start(bjx_flow *flow) {
     if (units == 0 || start_from_guess(flow))
         return;
     int step_bits = flow->is_crowded ? CROWDED_STEP_BITS : 1;
-    int64_t least = LEAST_SAMPLED * (flow->is_crowded ? cols : 1);
+    int64_t least = flow->is_crowded && cols > LEAST_SAMPLED ? cols : LEAST_SAMPLED;
     int bits = 0;
     while (bits < MOST_SAMPLE_BITS && units >> (bits + step_bits) > least)
         bits += step_bits;
