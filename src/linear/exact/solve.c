@@ -33,7 +33,7 @@ enum {
 /* Up to this many costs, whole rows are read faster than shortlists are made; sooner where the
  * source can find the rows' best columns without them. */
 enum {
-    COSTS_FOR_SHORTLISTS = 1 << 18,
+    COSTS_FOR_SHORTLISTS = 480000,
     SIDE_FOR_FAVOURITES = 256
 };
 

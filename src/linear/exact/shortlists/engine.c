@@ -73,9 +73,14 @@ static void take_engine(bjx_engine *engine, const bjx_source *source, const bjx_
     engine->free_cols[words - 1] >>= words * 64 - engine->cols;
 }
 
-static void start_cold(bjx_engine *engine) {
+static void start_cold(bjx_engine *engine, bool may_decline) {
     memset(engine->col_of, BJX_FREE, engine->rows * sizeof *engine->col_of);
     memset(engine->price, 0, engine->cols * sizeof *engine->price);
+    if (may_decline && !engine->source->find_least && bjx_has_tied_favourites(engine) &&
+        bjx_is_running(engine)) {
+        engine->outcome = BJX_DECLINED;
+        return;
+    }
     bjx_cancel_column_bias(engine);
     bjx_list_favourites(engine);
 }
@@ -261,7 +266,7 @@ bjx_outcome bjx_run_engine(const bjx_source *source, const bjx_solver *solver, b
     if (bjx_is_running(engine) && solution->is_warm)
         start_warm(engine);
     else if (bjx_is_running(engine))
-        start_cold(engine);
+        start_cold(engine, may_decline);
     bjx_scan_unlisted(engine);
     if (bjx_is_running(engine))
         match_rows(engine, may_decline);

@@ -101,6 +101,8 @@ double bjx_mean_cost(const bjx_engine *engine);
 double bjx_net_cost_spread(const bjx_engine *engine);
 /* How far the net costs of a typical shortlist reach past its best. */
 double bjx_shortlist_depth(const bjx_engine *engine);
+/* Whether most rows have many columns at their least net cost. It leaves them unlisted. */
+bool bjx_has_tied_favourites(bjx_engine *engine);
 /* The step that the listed costs are multiples of, such as 1 or 0.05; or 0 if there is none. */
 double bjx_cost_grain(const bjx_engine *engine);
 

@@ -13,6 +13,11 @@ enum {
     COSTS_FOR_GRAIN = 4
 };
 
+/* From this many equal favourites, a row is heavily tied. */
+enum {
+    TIED_FAVOURITES = 8
+};
+
 /* A jump of this ratio among a row's sorted costs marks the stand-ins for "cannot". */
 static const double STAND_IN_JUMP = 1e5;
 
@@ -81,6 +86,22 @@ double bjx_shortlist_depth(const bjx_engine *engine) {
             depths[count++] = bjx_max(depth, 0);
     }
     return bjx_sort_for_median(depths, count);
+}
+
+bool bjx_has_tied_favourites(bjx_engine *engine) {
+    int tied_rows = 0;
+    for (int k = 0; k < ROWS_FOR_SPREAD; k++) {
+        int32_t row = bjx_sampled_row(engine, k, ROWS_FOR_SPREAD);
+        bjx_rescan(engine, row, 0);
+        bjx_shortlist *list = bjx_list_of(engine, row);
+        double best = bjx_choose(engine, row).best;
+        int ties = 0;
+        for (int64_t entry = list->begin; entry < list->begin + list->count; entry++)
+            ties += bjx_listed_net_cost(engine, entry) == best;
+        tied_rows += ties >= TIED_FAVOURITES;
+        *list = (bjx_shortlist){list->begin, 0, -INFINITY};
+    }
+    return 2 * tied_rows > ROWS_FOR_SPREAD;
 }
 
 double bjx_cost_grain(const bjx_engine *engine) {
