@@ -32,7 +32,7 @@ def target(family: str, n: int) -> float:
 def run_family(family: str, sizes: list[int], peers: list[Solver]) -> Iterator[tuple[int, Race]]:
     for n in sizes:
         rng = np.random.default_rng(n)
-        round_count = 5 if n <= 300 else 3 if n <= 1000 else 1
+        round_count = 5 if n <= 1000 else 3 if n <= 2000 else 1
         batch = min(max(100_000 // n**2, 1), 300)
         rounds = [[FAMILIES[family](rng, n) for _ in range(batch)] for _ in range(round_count)]
         result = race(BIJEX, [SCIPY] if n <= TINY else peers, rounds)

@@ -65,8 +65,15 @@ static bjx_outcome solve_dense(const bjx_source *source, const bjx_solver *solve
         bjx_rewind(workspace, mark);
     }
     double *costs = BJX_TAKE(workspace, source->rows * bjx_row_pitch(source), double);
-    return workspace->failed ? BJX_NO_MEMORY
-                             : BJX_SIMD_SELECT(bjx_whole_rows)->solve(source, costs, solution);
+    if (workspace->failed)
+        return BJX_NO_MEMORY;
+    bjx_outcome outcome = BJX_SIMD_SELECT(bjx_whole_rows)->solve(source, costs, solution);
+    if (outcome != BJX_DECLINED)
+        return outcome;
+    /* Any guess of the pairs has been overwritten, but not that of the prices. */
+    for (int32_t row = 0; row < source->rows; row++)
+        solution->col_of[row] = BJX_FREE;
+    return bjx_run_engine(source, solver, false, solution);
 }
 
 bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *solver,

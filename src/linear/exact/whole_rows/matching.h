@@ -25,6 +25,7 @@ typedef struct matching {
     bool has_raised_prices;
     uint64_t free_cols[WORDS];
     int waiting_count;
+    int visits;                           /* to rows, by all searches so far */
     int32_t waiting[BJX_WHOLE_ROWS_SIDE]; /* the free rows */
     int32_t row_of[BJX_WHOLE_ROWS_SIDE];
     double least_cost[BJX_WHOLE_ROWS_SIDE]; /* by row */

@@ -70,6 +70,7 @@ BJX_INLINE int row_before(const matching *m, const tree *t, int col, int width) 
 
 /* Ends a search at distance `length`, where `row` moves to `col` or is skipped. */
 BJX_INLINE void augment(matching *m, const tree *t, int row, int col, double length, int width) {
+    m->visits += t->visit_count;
     for (int k = 1; k < t->visit_count; k++) {
         double short_by = length - t->visits[k].distance;
         m->price[m->col_of[t->visits[k].row]] -= short_by > m->tie_slack ? short_by : 0;

@@ -9,7 +9,9 @@
 #define BJX_WHOLE_ROWS_SIDE 1024
 
 typedef struct bjx_whole_rows_kernels {
-    /* As bjx_solve_in_doubles, for a dense source. `costs` has room for all its rows. */
+    /* As bjx_solve_in_doubles, for a dense source. `costs` has room for all its rows. Gives
+     * BJX_DECLINED for a large problem whose searches are so long that an auction would be quicker.
+     */
     bjx_outcome (*solve)(const bjx_source *source, double *costs, bjx_solution *solution);
 } bjx_whole_rows_kernels;
 

@@ -18,6 +18,13 @@ enum {
     ROWS_FOR_BACKGROUND = 16
 };
 
+/* From this many rows, it declines once the first quarter of the searches has made one visit
+ * for this many costs. */
+enum {
+    ROWS_FOR_DECLINING = 450,
+    COSTS_PER_VISIT_FOR_DECLINING = 20
+};
+
 /* Rounding gathers from search to search, so the slack for ties grows with the rows. */
 enum {
     ROWS_FOR_USUAL_SLACK = 64
@@ -111,6 +118,19 @@ BJX_INLINE bool has_flat_background(const matching *m, int width) {
     return true;
 }
 
+BJX_INLINE bjx_outcome search_from_waiting_rows(matching *m, int width) {
+    m->visits = 0;
+    for (int k = 0; k < m->waiting_count; k++) {
+        if (width > WORD && m->rows >= ROWS_FOR_DECLINING && 4 * k < m->waiting_count &&
+            m->visits > m->rows * m->cols / COSTS_PER_VISIT_FOR_DECLINING)
+            return BJX_DECLINED;
+        bjx_outcome outcome = search(m, m->waiting[k], width);
+        if (outcome != BJX_SOLVED)
+            return outcome;
+    }
+    return BJX_SOLVED;
+}
+
 BJX_INLINE double measure_gap(const matching *m, const double *paid, int width) {
     double gap = 0;
     for (int row = 0; row < m->rows; row++) {
@@ -155,11 +175,9 @@ BJX_INLINE bjx_outcome solve_at_width(const bjx_source *source, double *costs,
         reduce_columns(&m, width);
         run_bidding(&m, bjx_largest_bid(least_costs / m.rows), width);
     }
-    for (int k = 0; k < m.waiting_count; k++) {
-        bjx_outcome outcome = search(&m, m.waiting[k], width);
-        if (outcome != BJX_SOLVED)
-            return outcome;
-    }
+    bjx_outcome outcome = search_from_waiting_rows(&m, width);
+    if (outcome != BJX_SOLVED)
+        return outcome;
 
     for (int row = 0; row < m.rows; row++) {
         int col = m.col_of[row];
