@@ -30,10 +30,12 @@ enum {
     MOST_ROUNDS = 40
 };
 
-/* A guess that is further from optimal than this is a worse start than none. */
+/* A guess that is further from optimal than this is a worse start than none. So is any loose
+ * one where this share of the moves leave the cost as it is: its prices would part those ties. */
 enum {
     SAMPLED_MOVES = 128,
-    LOSS_PER_GAIN = 30
+    LOSS_PER_GAIN = 30,
+    MOVES_PER_TIE = 8
 };
 
 typedef struct two {
@@ -183,16 +185,20 @@ static bool is_good_guess(const bjx_source *source, const bjx_solution *solution
     bjx_random random = {0};
     double gains = 0;
     double losses = 0;
-    for (int k = 0; k < (source->rows < SAMPLED_MOVES ? source->rows : SAMPLED_MOVES); k++) {
+    int moves = source->rows < SAMPLED_MOVES ? source->rows : SAMPLED_MOVES;
+    int ties = 0;
+    for (int k = 0; k < moves; k++) {
         int32_t row = bjx_random_below(&random, source->rows);
         int32_t own = solution->col_of[row];
         int32_t other = bjx_random_below(&random, source->cols);
-        double change = (source->cost_at(source, row, other) - solution->price[other]) -
-                        (source->cost_at(source, row, own) - solution->price[own]);
+        double rise = source->cost_at(source, row, other) - source->cost_at(source, row, own);
+        double change = rise - (solution->price[other] - solution->price[own]);
+        ties += rise == 0;
         gains += bjx_max(-change, 0);
         losses += bjx_max(change, 0);
     }
-    return gains * LOSS_PER_GAIN <= losses;
+    return ties * MOVES_PER_TIE > moves ? gains <= BJX_TIE_SLACK * losses
+                                        : gains * LOSS_PER_GAIN <= losses;
 }
 
 void bjx_guess_sorted_pairing(const bjx_source *source, bjx_workspace *workspace,
