@@ -50,7 +50,7 @@ TEST(solves_every_pattern_as_a_plain_square) {
 
 /* Smaller dense problems are solved over whole rows, and never meet a shortlist or an auction. */
 TEST(solves_every_pattern_over_shortlists) {
-    static const size_t shapes[][2] = {{530, 530}, {260, 1030}, {1030, 300}};
+    static const size_t shapes[][2] = {{700, 700}, {260, 1030}, {1030, 300}};
     for (cost_pattern pattern = 0; pattern < EXTREMES; pattern++) {
         for (size_t k = 0; k < COUNT(shapes); k++) {
             recipe r = {.seed = k, .rows = shapes[k][0], .cols = shapes[k][1], .pattern = pattern};
@@ -58,6 +58,16 @@ TEST(solves_every_pattern_over_shortlists) {
             r.has_limit = (pattern + k) % 4 == 0;
             check_recipe(r, NULL);
         }
+    }
+}
+
+TEST(solves_problems_of_few_classes) {
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        recipe r = random_recipe(seed, 300, 380);
+        r.pattern = seed % 8 ? LINE : CONSTANT;
+        r.layout = seed % 3 ? PACKED : PADDED;
+        r.forbidden_share = 0;
+        check_recipe(r, NULL);
     }
 }
 
@@ -192,6 +202,7 @@ int main(void) {
         cmocka_unit_test(solves_large_problems),
         cmocka_unit_test(solves_every_pattern_as_a_plain_square),
         cmocka_unit_test(solves_every_pattern_over_shortlists),
+        cmocka_unit_test(solves_problems_of_few_classes),
         cmocka_unit_test(solves_thin_problems),
         cmocka_unit_test(needs_only_rows_and_cols),
         cmocka_unit_test(fills_an_answer_placed_in_one_block),

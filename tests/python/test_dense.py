@@ -180,6 +180,54 @@ def test_equal_rows_that_are_not_stored_in_one_piece(rng, is_masked):
     check_by_certificate(cost, bijex.assign(cost))
 
 
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_equal_rows_over_distinct_columns(rng, order):
+    cost = np.abs(np.subtract.outer(20 * rng.integers(40, 90, 1100), rng.integers(400, 1600, 1100)))
+    check_by_certificate(cost, bijex.assign(cost.copy(order)))
+
+
+CLASS_COSTS = {
+    "small": lambda rng, shape: rng.integers(-3, 9, shape).astype(np.int32),
+    "tenths": lambda rng, shape: (rng.integers(0, 90, shape) / 10).astype(rng.choice(["f4", "f8"])),
+    "spread": lambda rng, shape: rng.lognormal(0, 30, shape),
+    "rounded": lambda rng, shape: 2**62 + rng.integers(0, 300, shape),
+    "stand_ins": lambda rng, shape: np.where(rng.random(shape) < 0.8, 1e18, rng.random(shape)),
+}
+
+
+def expand_classes(rng, table):
+    rows, cols = rng.choice([256, 301], 2)
+    cost = table[rng.integers(table.shape[0], size=rows)][
+        :, rng.integers(table.shape[1], size=cols)
+    ]
+    return cost.copy(rng.choice(["C", "F"]))
+
+
+@pytest.mark.parametrize("kind", CLASS_COSTS)
+def test_few_classes_of_rows_and_columns(rng, kind):
+    for trial in range(12):
+        cost = expand_classes(rng, CLASS_COSTS[kind](rng, rng.integers(1, 50, 2)))
+        options = {"maximize": trial % 2 == 0}
+        if trial % 3 == 0:
+            options["cost_limit"] = float(rng.choice(cost.ravel()))
+        if trial % 4 == 0:  # One cell sets its row and its column apart.
+            cost[tuple(rng.integers(cost.shape))] = cost.max() + 1
+        answer = bijex.assign(cost, **options)
+        check_layout(cost, answer)
+        check_verdict(cost, answer, **options)
+        if kind in ("small", "tenths"):
+            check_by_certificate(cost, answer, **options)
+
+
+def test_classes_with_forbidden_and_bad_cells(rng):
+    for share in 0.2, 0.5, 0.8, 0.8:
+        cost = expand_classes(rng, np.where(rng.random((9, 9)) < share, np.inf, rng.random((9, 9))))
+        check_by_certificate(cost, solve(cost))
+        cost[200, 100] = np.nan
+        with pytest.raises(ValueError, match="row 200, column 100 "):
+            bijex.assign(cost)
+
+
 def test_spare_columns_of_a_few_grades(rng):
     cost = rng.integers(1, 6, (1100, 1600)) + rng.integers(1, 6, 1600)
     check_by_certificate(cost, bijex.assign(cost))

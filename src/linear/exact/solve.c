@@ -1,6 +1,7 @@
 /* Solving in doubles, and deciding whether that was accurate enough. */
 #include "linear/exact/solve.h"
 
+#include "linear/exact/classes/classes.h"
 #include "linear/exact/core.h"
 #include "linear/exact/monge.h"
 #include "linear/exact/refine.h"
@@ -48,8 +49,8 @@ static bjx_outcome solve_sparse(const bjx_source *source, const bjx_solver *solv
     return bjx_run_engine(source, solver, false, solution);
 }
 
-static bjx_outcome solve_dense(const bjx_source *source, const bjx_solver *solver,
-                               bjx_solution *solution) {
+static bjx_outcome solve_row_by_row(const bjx_source *source, const bjx_solver *solver,
+                                    bjx_solution *solution) {
     bjx_workspace *workspace = solver->workspace;
     if (!solution->is_warm && source->rows >= ROWS_FOR_SORTING && bjx_is_balanced(source) &&
         source->cost_at)
@@ -74,6 +75,16 @@ static bjx_outcome solve_dense(const bjx_source *source, const bjx_solver *solve
     for (int32_t row = 0; row < source->rows; row++)
         solution->col_of[row] = BJX_FREE;
     return bjx_run_engine(source, solver, false, solution);
+}
+
+static bjx_outcome solve_dense(const bjx_source *source, const bjx_solver *solver,
+                               bjx_solution *solution) {
+    bjx_mark mark = solver->workspace->top;
+    bjx_outcome outcome = bjx_solve_by_classes(source, solver, solution);
+    if (outcome != BJX_DECLINED)
+        return outcome;
+    bjx_rewind(solver->workspace, mark);
+    return solve_row_by_row(source, solver, solution);
 }
 
 bjx_outcome bjx_solve_in_doubles(const bjx_source *source, const bjx_solver *solver,

@@ -63,7 +63,7 @@ void bjx_dense_source(const bjx_matrix *matrix, bjx_reading reading, bjx_source 
         .stored = along_lines ? matrix->values : NULL,
         .stored_pitch = bjx_line_stride(matrix) * bjx_dtype_size(matrix->dtype),
         .stored_cost_size = bjx_dtype_size(matrix->dtype),
-        .is_as_stored = along_lines && !matrix->forbidden,
+        .lines = matrix->forbidden ? NULL : matrix->values,
         .is_in_place = along_lines && !needs_conversion,
         .find_least =
             !along_lines && lines >= TALL_RATIO * length ? kernels->least_across_lines : NULL,

@@ -22,7 +22,8 @@ bool bjx_derive_source(bjx_derived_source *derived, bjx_workspace *workspace) {
     bjx_source *source = &derived->source;
     *source = *base;
     source->data = derived;
-    source->is_in_place = source->is_as_stored = false;
+    source->is_in_place = false;
+    source->lines = NULL;
     source->cost_at = NULL;
     source->find_least = NULL;
     source->remainder = base->remainder ? remainder_at : NULL;

@@ -36,7 +36,9 @@ struct bjx_source {
     const char *stored;
     size_t stored_pitch, stored_cost_size;
     bool is_in_place;
-    bool is_as_stored; /* equal stored rows have equal costs */
+    /* Optional: the same pointer or, where there is none, that of the columns; if equal bytes are
+     * equal costs. */
+    const char *lines;
     /* Optional, where it is much cheaper than fetching every row: finds each row's least cost and
      * the first column that has it. `buffer` has room for a panel, and the others for the rows,
      * padded. False if a cost is NaN. */

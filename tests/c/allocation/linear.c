@@ -10,11 +10,17 @@ enum {
 
 typedef bjx_error (*solver)(const problem *p, bjx_assignment *answer);
 
+/* The first problem falls into classes, if it is large enough. */
+static recipe recipe_of(uint64_t seed, size_t most) {
+    return seed == 0 ? (recipe){.rows = most, .cols = most, .pattern = LINE}
+                     : random_recipe(seed, most / 2, most);
+}
+
 /* Each failure must be reported or overcome. */
 static void fail_each_allocation(solver call, size_t most) {
     size_t reported = 0;
     for (uint64_t seed = 0; seed < 24; seed++) {
-        problem p = make_problem(random_recipe(seed, most / 2, most));
+        problem p = make_problem(recipe_of(seed, most));
         bjx_assignment answer = make_answer(p.matrix.rows, p.matrix.cols);
         bool has_failed = true;
         for (long spared = 0; has_failed; spared++) {

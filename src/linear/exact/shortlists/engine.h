@@ -42,7 +42,7 @@ typedef struct bjx_engine {
 
     bjx_shortlist *lists;
     const int32_t *eldest_twin; /* by row: the row whose shortlist it shares; NULL if none do */
-    const double **twin_costs;  /* by eldest twin: a copy of its row; NULL if rows are stored */
+    const void **twin_costs;    /* by eldest twin: a copy of its row; NULL if rows are stored */
     const int32_t *list_cols;
     const double *list_costs;
     int32_t *dense_list_cols; /* the same arrays, where they may be written */
