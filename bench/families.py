@@ -294,6 +294,13 @@ def age_gap(rng: Generator, n: int) -> Problem:
 
 
 @family
+def zones(rng: Generator, n: int) -> Problem:
+    """Fares between twelve zones."""
+    fares = rng.integers(1, 30, (12, 12))
+    return Problem(fares[rng.integers(12, size=(n, 1)), rng.integers(12, size=n)])
+
+
+@family
 def deadlines(rng: Generator, n: int) -> Problem:
     """Weighted lateness where every job can be on time."""
     due = rng.permutation(n)[:, None] + rng.integers(n // 10 + 1, size=(n, 1))

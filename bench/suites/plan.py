@@ -124,6 +124,10 @@ def capacity_rows(rng: Generator, settings: Settings) -> Iterator[Row]:
             result = race(OURS, PEERS, rounds)
             log_race(name, result)
             yield comparison(name, result, 2)
+    for tasks, sensors in (200, 20), (500, 50), (2000, 200):
+        rounds = [[make_case(rng, "distances", tasks, sensors, 1)] for _ in range(9)]
+        name = f"{tasks} x {sensors}, distances, room for 100%"
+        yield comparison(name, race(OURS, PEERS, rounds), 2)
     tasks = settings.scaled(100_000)
     result = race(
         OURS, PEERS[:1] if settings.quick else [], [[make_case(rng, "distances", tasks, 100, 1)]]

@@ -1,6 +1,7 @@
 """Sparse integer costs against OR-Tools and lapmod, whose graphs are built untimed."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -38,12 +39,12 @@ def random_graph(rng: Generator, n: int, degree: int) -> Any:
     return graph_of(neighbors, rng.integers(1, 10_001, neighbors.shape))
 
 
-def geometric_graph(rng: Generator, n: int, degree: int) -> Any:
+def geometric_graph(rng: Generator, n: int, degree: int, drift: float = 1) -> Any:
     """Points that have drifted, each allowed its own image and its nearest others."""
     x = rng.random((n, 2)) * math.sqrt(n)
     image = rng.permutation(n)
     y = np.empty_like(x)
-    y[image] = x + rng.normal(size=x.shape)
+    y[image] = x + drift * rng.normal(size=x.shape)
     neighbors = np.column_stack([image, KDTree(y).query(x, degree - 1)[1]])
     distances = np.linalg.norm(x[:, None] - y[neighbors], axis=2)
     return graph_of(neighbors, 1 + (1000 * distances).astype(np.int64))
@@ -81,20 +82,22 @@ ORTOOLS = Solver(
 LAPMOD = Solver("lapmod", call_lapmod, lambda graph, answer: total(graph, answer[0]))
 
 
+SHAPES = [(10_000, 10), (10_000, 20), (100_000, 10), (100_000, 20), (1_000_000, 10)]
+KINDS: list[tuple[str, Callable[[Generator, int, int], Any], list[tuple[int, int]]]] = [
+    ("Random", random_graph, [(1000, 10), *SHAPES]),
+    ("Geometric", geometric_graph, [(1000, 10), *SHAPES]),
+    ("Geometric with little drift", partial(geometric_graph, drift=0.3), SHAPES[::2]),
+]
+
+
 def run(settings: Settings) -> str:
     rng = np.random.default_rng(0)
     rows = [COMPARISON]
-    for kind, generate in ("Random", random_graph), ("Geometric", geometric_graph):
-        for size, degree in (
-            (10_000, 10),
-            (10_000, 20),
-            (100_000, 10),
-            (100_000, 20),
-            (1_000_000, 10),
-        ):
+    for kind, generate, shapes in KINDS:
+        for size, degree in shapes:
             n = settings.scaled(size)
             peers = [ORTOOLS, LAPMOD] if size <= LARGEST_FOR_LAPMOD else [ORTOOLS]
-            rounds = [[generate(rng, n, degree)] for _ in range(3 if size <= 10_000 else 1)]
+            rounds = [[generate(rng, n, degree)] for _ in range(7 if size <= 10_000 else 1)]
             case, result = f"{kind}, n = {n}, degree {degree}", race(BIJEX, peers, rounds)
             log_race(case, result)
             rows.append(comparison(case, result, 2))
