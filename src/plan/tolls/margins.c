@@ -45,7 +45,8 @@ static bool nudge(const bjx_market *market, const preference *list, int32_t coun
     return has_moved;
 }
 
-bool bjx_widen_margins(bjx_market *market, double increment, bjx_workspace *workspace) {
+bool bjx_widen_margins(bjx_market *market, bjx_workspace *workspace) {
+    double increment = market->last_increment;
     preference *list = BJX_TAKE(workspace, market->units, preference);
     if (!list)
         return false;

@@ -50,6 +50,13 @@ typedef struct bjx_ring {
 } bjx_ring;
 
 typedef struct bjx_market {
+    bjx_model *model;
+    int64_t entries;
+    /* The flow's dear skip is so far above any likely path that it would add phases. */
+    double flow_skip, dear_skip;
+    double grain; /* of the costs, or 0 */
+    double last_increment;
+
     int32_t units;
     int32_t idle;  /* the column after the sensors, with no toll, for units that have no sensor */
     double *tolls; /* +inf for a closed sensor */
@@ -64,6 +71,14 @@ typedef struct bjx_market {
     int64_t work_left; /* in this phase */
 } bjx_market;
 
+/* market.c */
+/* Takes and fills the arrays, but for `tolls`, which is given. False if memory runs out. */
+bool bjx_open_market(bjx_market *market, bjx_workspace *workspace);
+
+/* scales.c */
+/* Sets the dear skip, the grain and the last increment. */
+void bjx_choose_scales(bjx_market *market);
+
 /* phase.c */
 /* Seats every unit afresh, within `increment` of its least net cost. False if it is stopped, or
  * takes more than `work`. */
@@ -73,6 +88,6 @@ bjx_seat bjx_second_choice(bjx_market *market, int32_t unit);
 
 /* margins.c */
 /* After the last phase, where costs have few ties. False if memory runs out. */
-bool bjx_widen_margins(bjx_market *market, double increment, bjx_workspace *workspace);
+bool bjx_widen_margins(bjx_market *market, bjx_workspace *workspace);
 
 #endif
