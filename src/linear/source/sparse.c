@@ -22,14 +22,30 @@ typedef struct entries {
 
 static void copy_entry(const bjx_matrix *matrix, size_t index, bool negate, int32_t col,
                        const entries *to, int64_t place) {
-    if (to->cols)
-        to->cols[place] = col;
+    to->cols[place] = col;
     if (to->remainders)
         to->remainders[place] = bjx_remainder_at(matrix, index, negate);
-    if (to->costs) {
-        double cost = bjx_double_at(matrix, index);
-        bool is_forbidden = matrix->forbidden && matrix->forbidden[index];
-        to->costs[place] = is_forbidden ? INFINITY : negate ? -cost : cost;
+    double cost = bjx_double_at(matrix, index);
+    bool is_forbidden = matrix->forbidden && matrix->forbidden[index];
+    to->costs[place] = is_forbidden ? INFINITY : negate ? -cost : cost;
+}
+
+/* Costs that are converted in one go, as a dense row. */
+enum {
+    COSTS_PER_RUN = 1 << 20
+};
+
+/* `out` has room for `count` costs, padded as a row is. */
+static void convert_costs(const bjx_matrix *matrix, size_t first, size_t count, bool negate,
+                          double *out) {
+    for (size_t end = first + count; first < end; first += COSTS_PER_RUN, out += COSTS_PER_RUN) {
+        bjx_matrix run = {(const char *)matrix->values + first * bjx_dtype_size(matrix->dtype),
+                          matrix->dtype, 1,
+                          end - first < COSTS_PER_RUN ? end - first : COSTS_PER_RUN,
+                          .forbidden = matrix->forbidden ? matrix->forbidden + first : NULL};
+        bjx_source dense;
+        bjx_dense_source(&run, (bjx_reading){.negate = negate, .keeps_rows = true}, &dense);
+        dense.fetch(&dense, 0, 1, out, 0);
     }
 }
 
@@ -38,11 +54,13 @@ static void copy_along_lines(const bjx_matrix *matrix, bool negate, const entrie
     size_t first = line_start(matrix, 0);
     for (size_t line = 0; line <= lines; line++)
         to->offsets[line] = (int64_t)(line_start(matrix, line) - first);
-    if (!to->cols && !to->costs)
-        return;
-    for (int64_t k = 0; k < to->offsets[lines]; k++)
-        copy_entry(matrix, first + k, negate,
-                   (int32_t)bjx_sparse_index(matrix, matrix->indices, first + k), to, k);
+    size_t count = (size_t)to->offsets[lines];
+    if (to->costs)
+        convert_costs(matrix, first, count, negate, to->costs);
+    for (size_t k = 0; to->cols && k < count; k++)
+        to->cols[k] = (int32_t)bjx_sparse_index(matrix, matrix->indices, first + k);
+    for (size_t k = 0; to->remainders && k < count; k++)
+        to->remainders[k] = bjx_remainder_at(matrix, first + k, negate);
 }
 
 /* A counting sort. `offsets` runs one row ahead, so that filling leaves it right. */
@@ -62,13 +80,15 @@ static void copy_across_lines(const bjx_matrix *matrix, bool negate, const entri
     }
 }
 
-static bool has_rounded_integers(const bjx_matrix *matrix, size_t first, size_t count) {
+static bool may_have_rounded_integers(const bjx_matrix *matrix, size_t first, size_t count) {
     if (matrix->dtype != BJX_INT64 && matrix->dtype != BJX_UINT64)
         return false;
+    /* Shifted so, the integers that are surely exact have no high bits. */
+    uint64_t shift = matrix->dtype == BJX_INT64 ? (uint64_t)1 << 52 : 0;
+    uint64_t bits = 0;
     for (size_t k = first; k < first + count; k++)
-        if (fabs(bjx_double_at(matrix, k)) >= BJX_ROUNDED_INTEGERS)
-            return true;
-    return false;
+        bits |= ((const uint64_t *)matrix->values)[k] + shift;
+    return bits >> 53 != 0;
 }
 
 static bool ascends(bjx_row row) {
@@ -117,8 +137,8 @@ bjx_error bjx_sparse_source(const bjx_matrix *matrix, bjx_reading reading, bjx_w
                            .is_integer = bjx_dtype_is_integer(matrix->dtype)};
     entries copy = {.offsets = BJX_TAKE(workspace, (size_t)source->rows + 2, int64_t)};
     copy.cols = borrows_cols ? NULL : BJX_TAKE(workspace, count, int32_t);
-    copy.costs = borrows_costs ? NULL : BJX_TAKE(workspace, count, double);
-    if (has_rounded_integers(matrix, first, count))
+    copy.costs = borrows_costs ? NULL : BJX_TAKE(workspace, count + BJX_ROW_PADDING, double);
+    if (may_have_rounded_integers(matrix, first, count))
         copy.remainders = BJX_TAKE(workspace, count, double);
     int32_t *last_row = BJX_TAKE(workspace, source->cols, int32_t);
     if (workspace->failed)

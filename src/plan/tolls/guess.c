@@ -24,11 +24,12 @@ static bool run_auction(bjx_market *market) {
     int64_t work =
         MOST_WORK_PER_UNIT * (int64_t)market->units + MOST_WORK_PER_ENTRY * market->entries;
     double increment = FIRST_INCREMENT * market->dear_skip;
-    for (int phase = 0; phase < MOST_PHASES; phase++, increment /= INCREMENT_RATIO) {
+    for (int phase = 0; phase < MOST_PHASES; phase++) {
         if (!bjx_run_toll_phase(market, increment, work))
             return false;
         if (increment <= market->last_increment)
             return true;
+        increment /= INCREMENT_RATIO;
     }
     return false;
 }
