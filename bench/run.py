@@ -5,6 +5,7 @@ A run that is cut down by --quick, --families or --sizes only prints its tables.
 
 import argparse
 import importlib
+import multiprocessing
 import os
 import sys
 from pathlib import Path
@@ -44,18 +45,25 @@ def run_suite(name: str, settings: Settings) -> None:
         rewrite_section(settings.docs / getattr(suite, "PAGE", "performance.md"), name, text)
 
 
+def try_suite(name: str, settings: Settings) -> None:
+    print(f"## {name}", flush=True)
+    try:
+        run_suite(name, settings)
+    except MissingInputError as reason:
+        print(f"Skipped: {reason}\n")
+    except RuntimeError as error:
+        sys.exit(f"Failed: {error}\n")
+
+
 def main() -> int:
+    """Each suite has a process of its own, since memory that one had kept would flatter the next."""
     suites, settings = parse_arguments()
     status = 0
     for name in suites:
-        print(f"## {name}", flush=True)
-        try:
-            run_suite(name, settings)
-        except MissingInputError as reason:
-            print(f"Skipped: {reason}\n")
-        except RuntimeError as error:
-            print(f"Failed: {error}\n")
-            status = 1
+        child = multiprocessing.get_context("fork").Process(target=try_suite, args=(name, settings))
+        child.start()
+        child.join()
+        status |= child.exitcode != 0
     return status
 
 

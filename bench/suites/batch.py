@@ -23,10 +23,12 @@ def solve_each(costs: list[Array]) -> list[tuple[Array, Array]]:
     return [linear_sum_assignment(cost) for cost in costs]
 
 
-def on_threads(name: str, threads: int) -> Solver:
+def on_threads(name: str, threads: int, *, is_fresh: bool = True) -> Solver:
     return Solver(
         name,
-        lambda costs: partial(bijex.assign_batch, warm_copies(costs), threads=threads),
+        lambda costs: partial(
+            bijex.assign_batch, warm_copies(costs) if is_fresh else costs, threads=threads
+        ),
         lambda costs, answers: sum(map(score_answer, map(Problem, costs), answers)),
     )
 
@@ -47,10 +49,16 @@ def run(settings: Settings) -> str:
         for _ in range(1 if settings.quick else 15)
     ]
     one, two = on_threads("bijex on one thread", 1), on_threads("bijex", 2)
+    one_again = on_threads(one.name, 1, is_fresh=False)
+    two_again = on_threads(two.name, 2, is_fresh=False)
+    repeats = [batches * 10 for batches in rounds]
     return table(
         [
             COMPARISON,
             comparison("64 problems, one thread", race(one, [SCIPY_LOOP], rounds), 4),
             comparison("64 problems, two threads", race(two, [one], rounds), 1.7),
+            comparison(
+                "The same 64 ten times, two threads", race(two_again, [one_again], repeats), 1.7
+            ),
         ]
     )

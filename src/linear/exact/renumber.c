@@ -10,6 +10,7 @@ enum {
     FEWEST_ENTRIES = 1 << 18,   /* fewer fit the cache anyway */
     ENTRIES_IN_PROBE = 1 << 11, /* enough to tell a neighbourhood from a tree */
     ENTRIES_PER_NEW_COLUMN = 2, /* in a neighbourhood, most columns have been met before */
+    ROWS_PER_RIVAL = 4,         /* with fewer rivals, rows are seldom read out of turn */
     ROWS_AHEAD = 6,             /* whose entries are fetched before their turn */
 };
 
@@ -26,8 +27,10 @@ typedef struct renumbering {
     double *costs;
 } renumbering;
 
-/* On its cheapest column, which is the least likely to lie far from its others. */
-static void hang_rows(renumbering *r) {
+/* On its cheapest column, which is the least likely to lie far from its others. Returns how many
+ * found a rival there. */
+static int32_t hang_rows(renumbering *r) {
+    int32_t rivals = 0;
     const bjx_source *source = r->source;
     memset(r->first_row, BJX_FREE, source->cols * sizeof(int32_t));
     memset(r->new_cols, BJX_FREE, source->cols * sizeof(int32_t));
@@ -42,7 +45,9 @@ static void hang_rows(renumbering *r) {
         int32_t col = row.count > 0 ? row.cols[cheapest] : 0;
         r->next_row[i] = r->first_row[col];
         r->first_row[col] = i;
+        rivals += r->next_row[i] != BJX_FREE;
     }
+    return rivals;
 }
 
 static int32_t meet_column(renumbering *r, int32_t col) {
@@ -126,8 +131,8 @@ bjx_outcome bjx_solve_renumbered(const bjx_source *source, const bjx_solver *sol
     bjx_solution solved = bjx_take_solution(workspace, source);
     if (workspace->failed)
         return BJX_NO_MEMORY;
-    hang_rows(&r);
-    if (copy_rows(&r, solver->stop) == BJX_DECLINED)
+    if (hang_rows(&r) < source->rows / ROWS_PER_RIVAL ||
+        copy_rows(&r, solver->stop) == BJX_DECLINED)
         return BJX_DECLINED;
     for (int32_t row = 0; skip && row < source->rows; row++)
         skip[row] = source->skip[r.old_rows[row]];

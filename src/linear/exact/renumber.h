@@ -5,7 +5,8 @@
 #include "linear/exact/solve.h"
 
 /* As bjx_solve_in_doubles from cold, on a copy in breadth-first order. Gives BJX_DECLINED, at
- * little cost, if the problem is small or its rows share few columns, as in a random graph. */
+ * little cost, if the problem is small or easy, or its rows share few columns, as in a random
+ * graph. */
 bjx_outcome bjx_solve_renumbered(const bjx_source *source, const bjx_solver *solver,
                                  bjx_solution *solution);
 
