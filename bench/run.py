@@ -56,7 +56,7 @@ def try_suite(name: str, settings: Settings) -> None:
 
 
 def main() -> int:
-    """Each suite has a process of its own, since memory that one had kept would flatter the next."""
+    """Each suite has a process of its own, as memory that one kept would flatter the next."""
     suites, settings = parse_arguments()
     status = 0
     for name in suites:
