@@ -22,6 +22,7 @@ static const double TRUSTED_INCREMENTS = 4;
 enum {
     BIDS_BEFORE_RAISING = 20,
     SPARSE_BIDS_BEFORE_RAISING = 6,
+    NEARLY_FINISHED = 3, /* times the rows to leave, which those few bids may well not reach */
     BIDS_AFTER_RAISING = 10,
     MOST_RAISES = 6
 };
@@ -58,8 +59,14 @@ enum {
 
 /* Bidders whose memory is fetched ahead of their turn. */
 enum {
-    LIST_AHEAD = 12,
-    ENTRIES_AHEAD = 6
+    LIST_AHEAD = 18,
+    ENTRIES_AHEAD = 10,
+    COLUMNS_AHEAD = 3
+};
+
+/* The prices and holders of fewer columns stay in the cache. */
+enum {
+    COLS_FOR_PREFETCHING = 1 << 18
 };
 
 /* The free rows, as a ring in engine->by_row. */
@@ -88,11 +95,21 @@ static bidders gather_free_rows(const bjx_engine *engine) {
     return queue;
 }
 
+BJX_PREFETCHER prefetch_columns(const bjx_engine *engine, int32_t row) {
+    const bjx_shortlist *list = bjx_list_of(engine, row);
+    for (int64_t entry = list->begin; entry < list->begin + list->count; entry++) {
+        __builtin_prefetch(&engine->price[engine->list_cols[entry]]);
+        __builtin_prefetch(&engine->row_of[engine->list_cols[entry]]);
+    }
+}
+
 static int32_t next_bidder(const bjx_engine *engine, bidders *queue) {
     if (queue->count > LIST_AHEAD)
         __builtin_prefetch(bjx_list_of(engine, queue->rows[place_in(queue, LIST_AHEAD)]));
     if (queue->count > ENTRIES_AHEAD)
         bjx_prefetch_list(engine, queue->rows[place_in(queue, ENTRIES_AHEAD)]);
+    if (queue->count > COLUMNS_AHEAD && engine->cols >= COLS_FOR_PREFETCHING)
+        prefetch_columns(engine, queue->rows[place_in(queue, COLUMNS_AHEAD)]);
     int32_t row = queue->rows[queue->head];
     queue->head = place_in(queue, 1);
     queue->count--;
@@ -172,7 +189,7 @@ static void run_first_phase(bjx_engine *engine, auction *state) {
     int32_t earlier_left = engine->rows + 1;
     for (int raises = 0; bjx_is_running(engine); raises++) {
         int32_t left = bid_for(engine, *state, raises ? BIDS_AFTER_RAISING : first_bids);
-        if (left <= state->rows_to_leave)
+        if (left <= (is_sparse && !raises ? NEARLY_FINISHED : 1) * state->rows_to_leave)
             return;
         if (left == earlier_left || raises == MOST_RAISES) {
             state->increment = state->first_increment;

@@ -11,9 +11,11 @@ enum {
 };
 
 /* Rows that are not stored in one piece are copied, one for each set of twins. That spares slow
- * fetches later, and this limit keeps the memory linear. */
+ * fetches later, and this limit keeps the memory linear. It is given up if the first rows all
+ * differ. */
 enum {
-    MOST_COPIES = 256
+    MOST_COPIES = 256,
+    COPIES_WITHOUT_TWIN = 48
 };
 
 static bool keep_copy(bjx_engine *engine, bjx_census *census, int32_t row) {
@@ -44,9 +46,10 @@ bool bjx_find_twins(bjx_engine *engine) {
         const void *costs = copies ? bjx_dense_row(engine, row) : bjx_stored_row(source, row);
         eldest[row] = bjx_find_eldest(&census, row, costs);
         distinct += eldest[row] == row;
+        int32_t most_copies = distinct > row ? COPIES_WITHOUT_TWIN : MOST_COPIES;
         if (bjx_skip_cost(engine, eldest[row]) != bjx_skip_cost(engine, row) ||
             (copies && eldest[row] == row &&
-             (distinct > MOST_COPIES || !keep_copy(engine, &census, row))))
+             (distinct > most_copies || !keep_copy(engine, &census, row))))
             return false;
         bjx_count_work(engine, copies || eldest[row] != row ? engine->scan_work : 100);
     }
