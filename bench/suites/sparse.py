@@ -97,7 +97,10 @@ def run(settings: Settings) -> str:
         for size, degree in shapes:
             n = settings.scaled(size)
             peers = [ORTOOLS, LAPMOD] if size <= LARGEST_FOR_LAPMOD else [ORTOOLS]
-            rounds = [[generate(rng, n, degree)] for _ in range(7 if size <= 10_000 else 1)]
+            rounds = [
+                [generate(rng, n, degree)]
+                for _ in range(7 if size <= 10_000 else 3 if size <= 100_000 else 1)
+            ]
             case, result = f"{kind}, n = {n}, degree {degree}", race(BIJEX, peers, rounds)
             log_race(case, result)
             rows.append(comparison(case, result, 2))

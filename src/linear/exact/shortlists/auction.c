@@ -4,7 +4,7 @@
 #include "linear/exact/shortlists/engine.h"
 
 /* The first increment, as a share of the spread of net costs, and each one's ratio to the next. */
-static const double FIRST_INCREMENT = 0.1, INCREMENT_RATIO = 5;
+static const double FIRST_INCREMENT = 0.1, FIRST_SPARSE_INCREMENT = 0.2, INCREMENT_RATIO = 5;
 
 /* The searches are short once the increment is this share of the shortlists' depth, or of the
  * costs' grain. A phase that rescans few rows is cheap enough to go finer. */
@@ -184,7 +184,7 @@ static int32_t bid_for(bjx_engine *engine, auction state, int64_t bids_per_row) 
 /* Raises the increment until the phase ends. Rows that go on bidding all the same have too few
  * columns between them, or only stand-ins for the rest: every phase then leaves as many. */
 static void run_first_phase(bjx_engine *engine, auction *state) {
-    bool is_sparse = engine->source->offsets && bjx_is_balanced(engine->source);
+    bool is_sparse = bjx_is_balanced_and_sparse(engine);
     int first_bids = is_sparse ? SPARSE_BIDS_BEFORE_RAISING : BIDS_BEFORE_RAISING;
     int32_t earlier_left = engine->rows + 1;
     for (int raises = 0; bjx_is_running(engine); raises++) {
@@ -280,7 +280,9 @@ void bjx_run_auction(bjx_engine *engine, double increment) {
     if (increment == 0 && bid_among_ties(engine, rows_to_leave))
         return;
     if (increment == 0)
-        increment = FIRST_INCREMENT * bjx_net_cost_spread(engine);
+        increment =
+            (bjx_is_balanced_and_sparse(engine) ? FIRST_SPARSE_INCREMENT : FIRST_INCREMENT) *
+            bjx_net_cost_spread(engine);
     increment = bjx_min(increment, LARGEST_INCREMENT);
     auction state = {increment, increment, rows_to_leave};
     for (int phase = 0; phase < MOST_PHASES && state.increment > 0; phase++) {

@@ -178,8 +178,8 @@ static int32_t choose_greedily(bjx_engine *engine) {
 }
 
 static bool is_crowded(const bjx_engine *engine, int32_t left) {
-    return engine->source->offsets && bjx_is_balanced(engine->source) &&
-           left >= LEAST_FREE_FOR_AUCTION && left > engine->rows / ROWS_PER_FREE_FOR_AUCTION;
+    return bjx_is_balanced_and_sparse(engine) && left >= LEAST_FREE_FOR_AUCTION &&
+           left > engine->rows / ROWS_PER_FREE_FOR_AUCTION;
 }
 
 /* False if the searches are heading for more than `budget` work. They grow longer as free columns

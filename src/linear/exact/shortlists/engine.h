@@ -146,6 +146,10 @@ static inline bjx_shortlist *bjx_list_of(const bjx_engine *engine, int32_t row) 
     return &engine->lists[bjx_eldest_twin(engine, row)];
 }
 
+static inline bool bjx_is_balanced_and_sparse(const bjx_engine *engine) {
+    return engine->source->offsets && bjx_is_balanced(engine->source);
+}
+
 static inline bool bjx_is_running(const bjx_engine *engine) {
     return engine->outcome == BJX_SOLVED;
 }
