@@ -29,7 +29,8 @@ void bjx_divide_into(bjx_divisor *seen, const double *costs, int32_t count, int3
     }
 }
 
-double bjx_rounding_line(const double *prices, int32_t count, double grain) {
+/* The fraction of a grain, above 0 and below 1, near which the fewest prices lie. */
+static double rounding_line(const double *prices, int32_t count, double grain) {
     enum {
         FRACTIONS = 32
     };
@@ -43,4 +44,10 @@ double bjx_rounding_line(const double *prices, int32_t count, double grain) {
         if (counts[k - 1] + counts[k] < counts[line - 1] + counts[line])
             line = k;
     return (double)line / FRACTIONS;
+}
+
+void bjx_round_to_grain(double *prices, int32_t count, double grain) {
+    double line = rounding_line(prices, count, grain);
+    for (int32_t k = 0; k < count; k++)
+        prices[k] = ceil(prices[k] / grain - line) * grain;
 }

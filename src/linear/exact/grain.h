@@ -13,9 +13,9 @@ typedef struct bjx_divisor {
 /* Takes in every `step`-th of the costs. */
 void bjx_divide_into(bjx_divisor *seen, const double *costs, int32_t count, int32_t step);
 
-/* The fraction of a grain, above 0 and below 1, near which the fewest prices lie. After an auction,
- * prices that should differ by whole grains differ a little from that; rounding down below this
- * line and up above it parts the fewest of them. */
-double bjx_rounding_line(const double *prices, int32_t count, double grain);
+/* Restores the ties that bids have blurred. Prices that should differ by whole grains differ a
+ * little from that, so each is rounded up or down at the line that parts the fewest. A price of 0
+ * stays. */
+void bjx_round_to_grain(double *prices, int32_t count, double grain);
 
 #endif

@@ -34,14 +34,6 @@ static bool run_auction(bjx_market *market) {
     return false;
 }
 
-/* Restores the ties that bids have blurred. */
-static void round_tolls(const bjx_market *market) {
-    double grain = market->grain;
-    double line = bjx_rounding_line(market->tolls, market->idle, grain);
-    for (int32_t col = 0; col < market->idle; col++)
-        market->tolls[col] = grain * ceil(market->tolls[col] / grain - line);
-}
-
 /* Where demand goes unserved, a toll holds a dear skip or two, which become the flow's. */
 static void write_prices(const bjx_market *market, double *prices) {
     for (int32_t col = 0; col <= market->idle; col++) {
@@ -94,7 +86,7 @@ bjx_outcome bjx_guess_tolls(bjx_model *model, double dear_skip, const bjx_solver
     bjx_choose_scales(&market);
     if (run_auction(&market)) {
         if (market.grain > 0)
-            round_tolls(&market);
+            bjx_round_to_grain(market.tolls, market.idle, market.grain);
         else if (!bjx_widen_margins(&market, solver->workspace))
             return BJX_NO_MEMORY;
     }

@@ -7,6 +7,7 @@
 #ifndef BJX_PLAN_TOLLS_MARKET_H
 #define BJX_PLAN_TOLLS_MARKET_H
 
+#include "linear/exact/bidding.h"
 #include "plan/model.h"
 
 typedef struct bjx_bid {
@@ -43,11 +44,6 @@ typedef struct bjx_seat {
     double paid;
     int32_t col;
 } bjx_seat;
-
-typedef struct bjx_ring {
-    int32_t *items;
-    int32_t first, count, room;
-} bjx_ring;
 
 typedef struct bjx_market {
     bjx_model *model;

@@ -7,35 +7,6 @@ enum {
     ENTRIES_AHEAD = 4
 };
 
-/* The least two of some values, and the position of the least. */
-typedef struct preference {
-    double best, second;
-    int32_t position;
-} preference;
-
-static inline void weigh(preference *found, double value, int32_t position) {
-    /* Arithmetic, because a branch here would be mispredicted. */
-    found->position += (position - found->position) & -(int32_t)(value < found->best);
-    found->second = bjx_min(found->second, bjx_max(found->best, value));
-    found->best = bjx_min(found->best, value);
-}
-
-static int32_t *in_ring(const bjx_ring *queue, int32_t position) {
-    int32_t place = queue->first + position;
-    return &queue->items[place < queue->room ? place : place - queue->room];
-}
-
-static void enqueue(bjx_ring *queue, int32_t item) {
-    *in_ring(queue, queue->count++) = item;
-}
-
-static int32_t dequeue(bjx_ring *queue) {
-    int32_t item = queue->items[queue->first];
-    queue->first = (int32_t)(in_ring(queue, 1) - queue->items);
-    queue->count--;
-    return item;
-}
-
 static bool may_spend(bjx_market *market, int64_t entries) {
     int64_t work = 32 + 2 * entries;
     market->work_left -= work;
@@ -60,19 +31,19 @@ static void replace_lowest_bid(bjx_stall *at, bjx_bid next) {
 
 static void turn_out(bjx_market *market, int32_t unit) {
     market->seats[unit].col = market->idle;
-    enqueue(&market->queue, unit);
+    bjx_enqueue(&market->queue, unit);
 }
 
-/* Position -1 is the skip. */
-static inline preference weigh_sensors(const bjx_market *market, const bjx_bidder *who) {
-    preference found = {who->skip, INFINITY, -1};
+/* Entry -1 is the skip. */
+static inline bjx_choice weigh_sensors(const bjx_market *market, const bjx_bidder *who) {
+    bjx_choice found = {who->skip, INFINITY, -1};
     for (int32_t k = 0; k < who->count; k++)
-        weigh(&found, who->costs[k] + market->tolls[who->cols[k]], k);
+        bjx_consider(&found, who->costs[k] + market->tolls[who->cols[k]], k);
     return found;
 }
 
 /* A task needs different sensors, so those of its other units are closed meanwhile. */
-static inline preference choose_sensor(bjx_market *market, const bjx_bidder *who) {
+static inline bjx_choice choose_sensor(bjx_market *market, const bjx_bidder *who) {
     int32_t count = who->units.end - who->units.first;
     if (count == 1)
         return weigh_sensors(market, who);
@@ -81,7 +52,7 @@ static inline preference choose_sensor(bjx_market *market, const bjx_bidder *who
         market->scratch[k] = market->tolls[seats[k].col];
         market->tolls[seats[k].col] = INFINITY;
     }
-    preference found = weigh_sensors(market, who);
+    bjx_choice found = weigh_sensors(market, who);
     for (int32_t k = count - 1; k >= 0; k--)
         market->tolls[seats[k].col] = market->scratch[k];
     return found;
@@ -93,23 +64,23 @@ bjx_seat bjx_second_choice(bjx_market *market, int32_t unit) {
     double toll = market->tolls[own];
     market->tolls[own] = INFINITY;
     who.skip = own == market->idle ? INFINITY : who.skip;
-    int32_t position = choose_sensor(market, &who).position;
+    int64_t entry = choose_sensor(market, &who).entry;
     market->tolls[own] = toll;
-    return position < 0 ? (bjx_seat){who.skip, market->idle}
-                        : (bjx_seat){who.costs[position], who.cols[position]};
+    return entry < 0 ? (bjx_seat){who.skip, market->idle}
+                     : (bjx_seat){who.costs[entry], who.cols[entry]};
 }
 
 static void place_bid(bjx_market *market, int32_t unit, double increment) {
     const bjx_bidder *who = &market->bidders[unit];
-    preference choice = choose_sensor(market, who);
-    if (choice.position < 0) {
+    bjx_choice choice = choose_sensor(market, who);
+    if (choice.entry < 0) {
         market->seats[unit].paid = who->skip;
         return;
     }
-    int32_t col = who->cols[choice.position];
+    int32_t col = who->cols[choice.entry];
     bjx_stall *at = &market->stalls[col];
     bjx_bid next = {market->tolls[col] + (choice.second - choice.best) + increment, unit};
-    market->seats[unit] = (bjx_seat){who->costs[choice.position], col};
+    market->seats[unit] = (bjx_seat){who->costs[choice.entry], col};
     if (at->load < at->room) {
         lift_bid(at, at->load++, next);
     } else {
@@ -128,13 +99,13 @@ static bool run_bids(bjx_market *market, double increment) {
         turn_out(market, unit);
     while (queue->count > 0) {
         if (queue->count > BIDDER_AHEAD) {
-            const bjx_bidder *soon = &market->bidders[*in_ring(queue, ENTRIES_AHEAD)];
-            __builtin_prefetch(&market->bidders[*in_ring(queue, BIDDER_AHEAD)]);
+            const bjx_bidder *soon = &market->bidders[bjx_ring_at(queue, ENTRIES_AHEAD)];
+            __builtin_prefetch(&market->bidders[bjx_ring_at(queue, BIDDER_AHEAD)]);
             __builtin_prefetch(soon->cols);
             __builtin_prefetch(soon->costs);
             __builtin_prefetch(soon->costs + soon->count);
         }
-        int32_t unit = dequeue(queue);
+        int32_t unit = bjx_dequeue(queue);
         place_bid(market, unit, increment);
         if (!may_spend(market, market->bidders[unit].count))
             return false;
@@ -168,7 +139,7 @@ static void move_in(bjx_market *market, const bjx_customer *who, int32_t col) {
     bool was_stranded = is_stranded(market, left);
     market->stalls[left].load--;
     if (!was_stranded && is_stranded(market, left))
-        enqueue(&market->queue, left);
+        bjx_enqueue(&market->queue, left);
 }
 
 /* Takes in the customer that would pay most, for a little less than the next would pay. */
@@ -177,25 +148,25 @@ static void cut_toll(bjx_market *market, int32_t col, double increment) {
     int32_t count = (int32_t)(market->offsets[col + 1] - market->offsets[col]);
     double toll = market->tolls[col];
     market->tolls[col] = -INFINITY; /* so that its own units offer nothing */
-    preference loss = {0, 0, -1};
+    bjx_choice loss = {0, 0, -1};
     for (int32_t k = 0; k < count; k++)
-        weigh(&loss,
-              customers[k].cost - net_cost(market, next_to_move(market, customers[k].units, col)),
-              k);
+        bjx_consider(
+            &loss,
+            customers[k].cost - net_cost(market, next_to_move(market, customers[k].units, col)), k);
     market->tolls[col] = bjx_min(toll, bjx_max(-loss.second - increment, 0));
-    if (loss.position >= 0)
-        move_in(market, &customers[loss.position], col);
+    if (loss.entry >= 0)
+        move_in(market, &customers[loss.entry], col);
 }
 
 static bool run_cuts(bjx_market *market, double increment) {
     for (int32_t col = 0; col < market->idle; col++)
         if (is_stranded(market, col))
-            enqueue(&market->queue, col);
+            bjx_enqueue(&market->queue, col);
     while (market->queue.count > 0) {
-        int32_t col = dequeue(&market->queue);
+        int32_t col = bjx_dequeue(&market->queue);
         cut_toll(market, col, increment);
         if (is_stranded(market, col))
-            enqueue(&market->queue, col);
+            bjx_enqueue(&market->queue, col);
         if (!may_spend(market, market->offsets[col + 1] - market->offsets[col]))
             return false;
     }

@@ -37,12 +37,12 @@ static bool tabulate(const bjx_source *source, const bjx_classes *rows, const bj
 static double measure_gap(const bjx_transport *small) {
     double gap = 0;
     for (int32_t row = 0; row < small->rows; row++) {
-        const double *costs = small->costs + (size_t)row * small->cols;
+        const double *costs = bjx_transport_row(small, row);
         double least = INFINITY;
         for (int32_t col = 0; col < small->cols; col++)
             least = bjx_min(costs[col] - small->price[col], least);
         for (int32_t col = 0; col < small->cols; col++) {
-            int32_t sent = small->sent[(size_t)col * small->rows + row];
+            int32_t sent = *bjx_sent_at(small, row, col);
             gap += sent > 0 ? sent * bjx_row_gap(costs[col] - small->price[col], least) : 0;
         }
     }
@@ -61,11 +61,11 @@ static void deal_out(const bjx_source *source, const bjx_transport *small, const
     int32_t *next_class = small->supply; /* all 0, now that everything is sent */
     for (int32_t row = 0; row < source->rows; row++) {
         int32_t from = rows->class_of[row];
-        while (small->sent[(size_t)next_class[from] * small->rows + from] == 0)
+        while (*bjx_sent_at(small, from, next_class[from]) == 0)
             next_class[from]++;
         int32_t to = next_class[from];
-        small->sent[(size_t)to * small->rows + from]--;
-        solution->paid[row] = small->costs[(size_t)from * small->cols + to];
+        --*bjx_sent_at(small, from, to);
+        solution->paid[row] = bjx_transport_row(small, from)[to];
         solution->col_of[row] = to < cols->count ? cols->first[to] : BJX_SKIPPED;
         if (to < cols->count)
             cols->first[to] = next_col[cols->first[to]];

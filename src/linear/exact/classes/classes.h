@@ -33,6 +33,14 @@ typedef struct bjx_transport {
     double *price;          /* at most 0, and 0 where room is left */
 } bjx_transport;
 
+static inline const double *bjx_transport_row(const bjx_transport *problem, int32_t row) {
+    return problem->costs + (size_t)row * problem->cols;
+}
+
+static inline int32_t *bjx_sent_at(const bjx_transport *problem, int32_t row, int32_t col) {
+    return &problem->sent[(size_t)col * problem->rows + row];
+}
+
 /* transport.c */
 /* Takes and fills `sent` and `price`. */
 bjx_outcome bjx_solve_transport(bjx_transport *problem, const bjx_solver *solver);

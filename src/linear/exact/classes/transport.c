@@ -29,16 +29,8 @@ typedef struct tree {
     bjx_scan scan;
 } tree;
 
-static const double *row_costs(const bjx_transport *problem, int32_t row) {
-    return problem->costs + (size_t)row * problem->cols;
-}
-
-static int32_t *sent_at(const bjx_transport *problem, int32_t row, int32_t col) {
-    return &problem->sent[(size_t)col * problem->rows + row];
-}
-
 static void relax(tree *t, visit from) {
-    const double *costs = t->scan.costs = row_costs(t->problem, from.row);
+    const double *costs = t->scan.costs = bjx_transport_row(t->problem, from.row);
     const double *price = t->scan.prices = t->problem->price;
     int32_t count = t->kernels->improvable(&t->scan, t->known, from.base, INFINITY);
     for (int32_t hit = 0; hit < count; hit++) {
@@ -56,7 +48,7 @@ static void settle(tree *t, int32_t col, double distance) {
         uint64_t set = t->senders[col * t->words + word] & ~t->visited[word];
         for (t->visited[word] |= set; set; set &= set - 1) {
             int32_t row = (int32_t)word * 64 + __builtin_ctzll(set);
-            double own = row_costs(t->problem, row)[col] - t->problem->price[col];
+            double own = bjx_transport_row(t->problem, row)[col] - t->problem->price[col];
             t->visits[t->visit_count++] = (visit){distance - own, row};
             t->via_col[row] = col;
         }
@@ -89,7 +81,7 @@ static int32_t grow(tree *t, int32_t start) {
 }
 
 static void send(const tree *t, int32_t row, int32_t col, int32_t amount) {
-    int32_t *sent = sent_at(t->problem, row, col);
+    int32_t *sent = bjx_sent_at(t->problem, row, col);
     uint64_t *word = &t->senders[col * t->words + row / 64];
     *sent += amount;
     *word = (*word & ~((uint64_t)1 << row % 64)) | (uint64_t)(*sent > 0) << row % 64;
@@ -102,7 +94,7 @@ static void augment(const tree *t, int32_t start, int32_t end) {
     int32_t amount =
         problem->supply[start] < problem->room[end] ? problem->supply[start] : problem->room[end];
     for (int32_t row = t->via_row[end]; row != start; row = t->via_row[t->via_col[row]]) {
-        int32_t sent = *sent_at(problem, row, t->via_col[row]);
+        int32_t sent = *bjx_sent_at(problem, row, t->via_col[row]);
         amount = sent < amount ? sent : amount;
     }
     problem->supply[start] -= amount;

@@ -69,29 +69,16 @@ enum {
     COLS_FOR_PREFETCHING = 1 << 18
 };
 
-/* The free rows, as a ring in engine->by_row. */
-typedef struct bidders {
-    int32_t *rows;
-    int32_t room, head, count;
-} bidders;
-
 /* When a round of bidding ends. */
 typedef struct round_limits {
     int32_t rows_to_leave;
     int64_t bids, rescans;
 } round_limits;
 
-static int32_t place_in(const bidders *queue, int32_t position) {
-    int32_t place = queue->head + position;
-    return place < queue->room ? place : place - queue->room;
-}
-
-static bidders gather_free_rows(const bjx_engine *engine) {
-    bidders queue = {.rows = engine->by_row, .room = engine->rows + 1};
-    for (int32_t row = 0; row < engine->rows; row++) {
-        queue.rows[queue.count] = row;
-        queue.count += engine->col_of[row] == BJX_FREE;
-    }
+static bjx_ring gather_free_rows(const bjx_engine *engine) {
+    bjx_ring queue = {.items = engine->by_row, .room = engine->rows + 1};
+    for (int32_t row = 0; row < engine->rows; row++)
+        bjx_enqueue_if(&queue, row, engine->col_of[row] == BJX_FREE);
     return queue;
 }
 
@@ -103,17 +90,14 @@ BJX_PREFETCHER prefetch_columns(const bjx_engine *engine, int32_t row) {
     }
 }
 
-static int32_t next_bidder(const bjx_engine *engine, bidders *queue) {
+static int32_t next_bidder(const bjx_engine *engine, bjx_ring *queue) {
     if (queue->count > LIST_AHEAD)
-        __builtin_prefetch(bjx_list_of(engine, queue->rows[place_in(queue, LIST_AHEAD)]));
+        __builtin_prefetch(bjx_list_of(engine, bjx_ring_at(queue, LIST_AHEAD)));
     if (queue->count > ENTRIES_AHEAD)
-        bjx_prefetch_list(engine, queue->rows[place_in(queue, ENTRIES_AHEAD)]);
+        bjx_prefetch_list(engine, bjx_ring_at(queue, ENTRIES_AHEAD));
     if (queue->count > COLUMNS_AHEAD && engine->cols >= COLS_FOR_PREFETCHING)
-        prefetch_columns(engine, queue->rows[place_in(queue, COLUMNS_AHEAD)]);
-    int32_t row = queue->rows[queue->head];
-    queue->head = place_in(queue, 1);
-    queue->count--;
-    return row;
+        prefetch_columns(engine, bjx_ring_at(queue, COLUMNS_AHEAD));
+    return bjx_dequeue(queue);
 }
 
 /* Returns the row that is outbid, or BJX_FREE. A row that cannot gain by bidding stays free. */
@@ -152,14 +136,13 @@ static int32_t place_bid(bjx_engine *engine, int32_t row, double increment) {
 
 /* Returns how many rows were still bidding at the end. */
 static int32_t bid(bjx_engine *engine, double increment, round_limits limits) {
-    bidders queue = gather_free_rows(engine);
+    bjx_ring queue = gather_free_rows(engine);
     int64_t earlier_rescans = engine->rescans;
     while (queue.count > limits.rows_to_leave && limits.bids-- > 0 &&
            engine->rescans - earlier_rescans < limits.rescans && bjx_is_running(engine)) {
         int32_t row = next_bidder(engine, &queue);
         int32_t outbid = place_bid(engine, row, increment);
-        queue.rows[place_in(&queue, queue.count)] = outbid;
-        queue.count += outbid != BJX_FREE;
+        bjx_enqueue_if(&queue, outbid, outbid != BJX_FREE);
         bjx_count_work(engine, bjx_list_work(engine, row));
     }
     return queue.count;

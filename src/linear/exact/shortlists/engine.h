@@ -8,6 +8,7 @@
 
 #include "base/random.h"
 #include "base/sort.h"
+#include "linear/exact/bidding.h"
 #include "linear/exact/shortlists/scan.h"
 #include "linear/exact/solve.h"
 
@@ -66,12 +67,6 @@ typedef struct bjx_engine {
     int64_t scan_work;   /* of reading one whole row */
     bjx_outcome outcome; /* every step gives up once this is not BJX_SOLVED */
 } bjx_engine;
-
-/* A row's best and second-best listed net costs, and the entry of the best. */
-typedef struct bjx_choice {
-    double best, second;
-    int64_t entry;
-} bjx_choice;
 
 /* engine.c */
 /* As bjx_solve_in_doubles. If it `may_decline`, it gives BJX_DECLINED for a problem whose ties
@@ -202,16 +197,12 @@ static inline double bjx_listed_net_cost(const bjx_engine *engine, int64_t entry
     return engine->list_costs[entry] - engine->price[engine->list_cols[entry]];
 }
 
+/* Among a row's listed net costs. */
 static inline bjx_choice bjx_choose(const bjx_engine *engine, int32_t row) {
     const bjx_shortlist *list = bjx_list_of(engine, row);
     bjx_choice choice = {INFINITY, INFINITY, list->begin};
-    for (int64_t entry = list->begin; entry < list->begin + list->count; entry++) {
-        double net = bjx_listed_net_cost(engine, entry);
-        /* Arithmetic, because a branch here would be mispredicted. */
-        choice.entry += (entry - choice.entry) & -(int64_t)(net < choice.best);
-        choice.second = bjx_min(choice.second, bjx_max(choice.best, net));
-        choice.best = bjx_min(choice.best, net);
-    }
+    for (int64_t entry = list->begin; entry < list->begin + list->count; entry++)
+        bjx_consider(&choice, bjx_listed_net_cost(engine, entry), entry);
     return choice;
 }
 

@@ -37,10 +37,8 @@ void bjx_centre_prices(bjx_engine *engine) {
 }
 
 void bjx_round_prices(bjx_engine *engine, double grain) {
-    double line = bjx_rounding_line(engine->price, engine->cols, grain);
     bjx_lower_bounds(engine, grain);
-    for (int32_t col = 0; col < engine->cols; col++)
-        engine->price[col] = ceil(engine->price[col] / grain - line) * grain;
+    bjx_round_to_grain(engine->price, engine->cols, grain);
 }
 
 /* How many sampled rows have the same favourite column as an earlier one. */

@@ -93,14 +93,14 @@ bool bjx_has_tied_favourites(bjx_engine *engine) {
     for (int k = 0; k < ROWS_FOR_SPREAD; k++) {
         int32_t row = bjx_sampled_row(engine, k, ROWS_FOR_SPREAD);
         bjx_rescan(engine, row, 0);
-        bjx_shortlist *list = bjx_list_of(engine, row);
+        const bjx_shortlist *list = bjx_list_of(engine, row);
         double best = bjx_choose(engine, row).best;
         int ties = 0;
         for (int64_t entry = list->begin; entry < list->begin + list->count; entry++)
             ties += bjx_listed_net_cost(engine, entry) == best;
         tied_rows += ties >= TIED_FAVOURITES;
-        *list = (bjx_shortlist){list->begin, 0, -INFINITY};
     }
+    bjx_forget_shortlists(engine);
     return 2 * tied_rows > ROWS_FOR_SPREAD;
 }
 
